@@ -1,0 +1,60 @@
+/** Corners in pixels. The origin is the top left corner of the photo, and widths have no +1. */
+export interface Box {
+  x1: number;
+  y1: number;
+  x2: number;
+  y2: number;
+}
+
+export interface LabeledBox extends Box {
+  /** Index into the class names of the data set or model that the box belongs to. */
+  classId: number;
+}
+
+export interface Detection extends LabeledBox {
+  /** From 0 to 1. */
+  score: number;
+}
+
+export interface Size {
+  width: number;
+  height: number;
+}
+
+export function area(box: Box): number {
+  return Math.max(0, box.x2 - box.x1) * Math.max(0, box.y2 - box.y1);
+}
+
+export function intersection(a: Box, b: Box): number {
+  const width = Math.min(a.x2, b.x2) - Math.max(a.x1, b.x1);
+  const height = Math.min(a.y2, b.y2) - Math.max(a.y1, b.y1);
+  return width > 0 && height > 0 ? width * height : 0;
+}
+
+export function iou(a: Box, b: Box): number {
+  const shared = intersection(a, b);
+  return shared > 0 ? shared / (area(a) + area(b) - shared) : 0;
+}
+
+export function center(box: Box): { x: number; y: number } {
+  return { x: (box.x1 + box.x2) / 2, y: (box.y1 + box.y2) / 2 };
+}
+
+export function clipBox<T extends Box>(box: T, { width, height }: Size): T {
+  const clamp = (value: number, limit: number): number => Math.min(Math.max(value, 0), limit);
+  return {
+    ...box,
+    x1: clamp(box.x1, width),
+    y1: clamp(box.y1, height),
+    x2: clamp(box.x2, width),
+    y2: clamp(box.y2, height),
+  };
+}
+
+export function scaleBox<T extends Box>(box: T, byX: number, byY: number): T {
+  return { ...box, x1: box.x1 * byX, y1: box.y1 * byY, x2: box.x2 * byX, y2: box.y2 * byY };
+}
+
+export function shiftBox<T extends Box>(box: T, byX: number, byY: number): T {
+  return { ...box, x1: box.x1 + byX, y1: box.y1 + byY, x2: box.x2 + byX, y2: box.y2 + byY };
+}
