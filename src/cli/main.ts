@@ -1,0 +1,21 @@
+#!/usr/bin/env node
+import { Command } from "commander";
+import { InputError } from "../files/errors.js";
+import { version } from "../files/version.js";
+import { clearProgress } from "./output.js";
+
+const program = new Command("plumule")
+  .description("From a dozen labelled photos to a finished germination trial or weed count.")
+  .version(version)
+  .showHelpAfterError("Add --help to see the options.");
+
+try {
+  await program.parseAsync();
+} catch (error) {
+  clearProgress();
+  // A refusal by the operating system (a full disk, no permission) names its file and is no bug.
+  const isSystemError = error instanceof Error && "syscall" in error;
+  if (!(error instanceof InputError || isSystemError)) throw error;
+  console.error(`Error: ${error.message}`);
+  process.exitCode = 1;
+}
