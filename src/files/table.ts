@@ -1,0 +1,123 @@
+import { durationUnit } from "./durations.js";
+import { InputError } from "./errors.js";
+import { type Grid, readGrids, type TableRow } from "./grid.js";
+import { headerKey, Table } from "./table-cells.js";
+
+export { headerKey, type Table, type TableRow };
+
+export interface TableShape {
+  /** Tells the header from titles and notes, given the `headerKey` of each cell of a row. */
+  isHeader: (keys: readonly string[], names: readonly string[]) => boolean;
+  /** Ends the sentence "Expected ...", for a file with no such row: `a column "dish"`. */
+  expected: string;
+  /** The sheet of a workbook. Needed only where several have such a header. */
+  sheet?: string;
+}
+
+const HEADER_SEARCH_ROWS = 100;
+const SUMMARY_LABEL = /^((grand|sub) ?)?(totals?|sum|summe|mean|average|gesamt|合计|总计|平均):?$/i;
+const UNIT = /^([([].*[)\]]|%|°[cf]|[mk]pa|[mµμc]m|m[2²]|ppm|[mµμ]?(g|mol)\/l|n|no\.?|count|-)$/i;
+
+function filled({ cells }: TableRow): string[] {
+  return cells.filter((cell) => cell !== "").map(String);
+}
+
+function findHeader(grid: Grid, { isHeader }: TableShape): TableRow | undefined {
+  const matches = grid
+    .rows(HEADER_SEARCH_ROWS)
+    .filter((row) => isHeader(filled(row).map(headerKey), filled(row)));
+  // A line of export details, such as "Dish, 90 mm", can match too, but is narrower.
+  const widest = Math.max(...matches.map((row) => filled(row).length));
+  return matches.find((row) => filled(row).length >= 0.7 * widest);
+}
+
+function chooseGrid(path: string, grids: Grid[], shape: TableShape): [Grid, TableRow] {
+  const names = (some: Grid[]): string => some.map(({ sheet }) => `"${sheet}"`).join(", ");
+  const wanted = shape.sheet?.toLowerCase();
+  const allowed = grids.filter(({ sheet }) => !wanted || !sheet || sheet.toLowerCase() === wanted);
+  if (wanted && allowed.length === 0) {
+    throw new InputError(`${path}: there is no sheet "${shape.sheet}", only ${names(grids)}.`);
+  }
+  const found = allowed.flatMap((grid): [Grid, TableRow][] => {
+    const header = findHeader(grid, shape);
+    return header ? [[grid, header]] : [];
+  });
+  if (found.length === 0) {
+    const [first] = allowed.flatMap((grid) => grid.rows(HEADER_SEARCH_ROWS));
+    const seen = first ? `it begins "${filled(first).join(", ").slice(0, 120)}"` : "it is empty";
+    throw new InputError(`${path}: found no header row (${seen}). Expected ${shape.expected}.`);
+  }
+  if (found.length > 1 && found[0]![0].sheet !== undefined) {
+    throw new InputError(
+      `${path}: the sheets ${names(found.map(([grid]) => grid))} could each be the table. Name the sheet to read, or save it as a file of its own.`,
+    );
+  }
+  return found.reduce((best, next) =>
+    filled(next[1]).length > filled(best[1]).length ? next : best,
+  );
+}
+
+function isUnitsRow(row: TableRow, next: TableRow | undefined): boolean {
+  const isUnit = (text: string): boolean => UNIT.test(text) || durationUnit(text) !== undefined;
+  const standsOverNumber = (cell: unknown, column: number): boolean =>
+    cell !== "" && /^[-−]?\d/.test(String(next?.cells[column]));
+  return filled(row).every(isUnit) && row.cells.some(standsOverNumber);
+}
+
+function columnName(name: string, unit: string, position: number): string {
+  if (name === "") return `column ${position + 1}`;
+  const bareUnit = unit.replace(/^[([]|[)\]]$/g, "");
+  return /^-?$/.test(bareUnit) || name.includes("(") ? name : `${name} (${bareUnit})`;
+}
+
+/** Leaves out repeats of the header, comments and the totals at the foot, and says so. */
+function dataRows(source: string, header: TableRow, body: TableRow[], notes: string[]): TableRow[] {
+  const label = ({ cells }: TableRow): string => String(cells.find((cell) => cell !== ""));
+  const [headerLabel, headerText] = [label(header), filled(header).join()];
+  const rows = body.filter((row) => {
+    if (label(row) === headerLabel && filled(row).join() === headerText) return false;
+    return !(/^(# |```)/.test(label(row)) && filled(row).length === 1);
+  });
+  const isSummary = (row: TableRow): boolean =>
+    filled(row).some((cell) => SUMMARY_LABEL.test(cell)) &&
+    filled(row).every((cell) => SUMMARY_LABEL.test(cell) || !/\p{L}/u.test(cell));
+  const end = rows.findLastIndex((row) => !isSummary(row)) + 1;
+  for (const row of rows.slice(end)) {
+    notes.push(`${source}:${row.line}: left out as a summary of the rows above.`);
+  }
+  return rows.slice(0, end);
+}
+
+/** Reads a CSV, TSV or xlsx table as a spreadsheet in any locale saves it. */
+export async function readTable(path: string, shape: TableShape): Promise<Table> {
+  const grids = await readGrids(path);
+  const [grid, header] = chooseGrid(path, grids, shape);
+  const source = grid.sheet !== undefined && grids.length > 1 ? `${path} [${grid.sheet}]` : path;
+  const everyRow = grid.rows();
+  const titles = everyRow.filter(({ line }) => line < header.line).flatMap(filled);
+  const body = everyRow.filter(({ line }) => line > header.line);
+  const units = body[0] && isUnitsRow(body[0], body[1]) ? body.shift()!.cells : [];
+  const notes: string[] = [];
+  const rows = dataRows(source, header, body, notes);
+
+  const overlong = rows.find(
+    ({ cells }) => cells.findLastIndex((cell) => cell !== "") >= header.cells.length,
+  );
+  if (overlong) {
+    throw new InputError(
+      `${source}:${overlong.line}: this row has more cells than the header's ${header.cells.length}. Name every column, and put quotation marks around a value that holds the separator.`,
+    );
+  }
+  const kept = [...header.cells.keys()].filter(
+    (column) =>
+      header.cells[column] !== "" || rows.some(({ cells }) => (cells[column] ?? "") !== ""),
+  );
+  const columns = kept.map((column) =>
+    columnName(String(header.cells[column]), String(units[column] ?? ""), column),
+  );
+  if (kept.length < header.cells.length) {
+    for (const row of rows) row.cells = kept.map((column) => row.cells[column] ?? "");
+  }
+  // Locales that separate with semicolons do so because their decimal mark is the comma.
+  return new Table(source, columns, rows, notes, titles, grid.separator === ";" ? undefined : ".");
+}
