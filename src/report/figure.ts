@@ -1,0 +1,154 @@
+import * as Plot from "@observablehq/plot";
+import { parseHTML } from "linkedom";
+import { type Content, Html, html } from "./html.js";
+import { FONT } from "./style.js";
+
+export interface Figure {
+  /** Names the SVG file, without `.svg`. */
+  name: string;
+  caption: string;
+  /** A standalone SVG document. */
+  svg: string;
+  /** The same figure laid out for a phone, where shrinking would make its text unreadable. */
+  narrowSvg: string;
+}
+
+export interface LegendEntry {
+  label: string;
+  color: string;
+  /** An SVG dash array, such as "4 3". */
+  dash?: string;
+}
+
+export interface Drawing {
+  /** One plot, or small multiples that fill rows of `columns`. Each gives its own `height`. */
+  panels: readonly Plot.PlotOptions[];
+  columns?: number;
+  legend?: readonly LegendEntry[];
+  legendTitle?: string;
+}
+
+/** Okabe and Ito's colours, which readers with any common colour blindness can tell apart. */
+export const COLORS = [
+  "#0072b2",
+  "#d55e00",
+  "#009e73",
+  "#cc79a7",
+  "#e69f00",
+  "#56b4e9",
+  "#333333",
+  "#8c6d31",
+] as const;
+
+const WIDE_PX = 720;
+const NARROW_PX = 360;
+const FONT_PX = 12;
+const LEGEND_ROW_PX = 19;
+const SWATCH_PX = 24;
+const DEFAULT_HEIGHT_PX = 300;
+
+const { document } = parseHTML("<!doctype html><html></html>");
+
+/** An estimate, since no font is at hand: East Asian letters are about twice as wide as Latin. */
+export function textWidthPx(text: string): number {
+  const wide = text.match(/[\u2e80-\uffef]/g)?.length ?? 0;
+  return FONT_PX * (0.56 * (text.length - wide) + wide);
+}
+
+function legendMarkup({ legend = [], legendTitle }: Drawing, width: number): [Html, number] {
+  if (legend.length === 0) return [html``, 0];
+  let [x, y] = [4, 13];
+  const place = (itemWidth: number): string => {
+    if (x > 4 && x + itemWidth > width) [x, y] = [4, y + LEGEND_ROW_PX];
+    const left = x;
+    x += Math.round(itemWidth) + 14;
+    return `translate(${left},${y})`;
+  };
+  const title =
+    legendTitle &&
+    html`<text transform="${place(textWidthPx(legendTitle))}" font-weight="bold"
+      >${legendTitle}</text
+    >`;
+  const entries = legend.map(
+    ({ label, color, dash = "none" }) =>
+      html`<g transform="${place(SWATCH_PX + textWidthPx(label))}">
+        <path d="M0,-4h19" stroke="${color}" stroke-width="2.5" stroke-dasharray="${dash}" />
+        <text x="${SWATCH_PX}">${label}</text>
+      </g>`,
+  );
+  return [html`${title}${entries}`, y + 9];
+}
+
+/** Plot's own SVG leans on a style sheet, which drawing programs ignore; attributes replace it. */
+function panelMarkup(options: Plot.PlotOptions, width: number, height: number): Html {
+  const svg = Plot.plot({ marginLeft: 52, marginBottom: 42, ...options, width, height, document });
+  svg.querySelector("style")?.remove();
+  for (const element of svg.querySelectorAll("[aria-label]")) element.removeAttribute("aria-label");
+  return new Html(
+    svg.innerHTML
+      .replace(/ (d|transform|c?[xy][12]?|width|height)="[^"]*"/g, (attribute) =>
+        attribute.replace(/(\.\d\d)\d+/g, "$1"),
+      )
+      .replaceAll("&nbsp;", "&#160;"),
+  );
+}
+
+function renderSvg(drawing: Drawing, width: number, description: string): string {
+  const { panels, columns = 1 } = drawing;
+  const [legend, legendHeight] = legendMarkup(drawing, width);
+  const panelWidth = Math.floor(width / columns);
+  const placed: Html[] = [];
+  let top = legendHeight;
+  for (let first = 0; first < panels.length; first += columns) {
+    const row = panels.slice(first, first + columns);
+    const height = Math.max(...row.map((panel) => panel.height ?? DEFAULT_HEIGHT_PX));
+    for (const [column, panel] of row.entries()) {
+      const marks = panelMarkup(panel, panelWidth, height);
+      const shift = `translate(${column * panelWidth},${top})`;
+      placed.push(html`<g transform="${shift}" text-anchor="middle">${marks}</g>`);
+    }
+    top += height;
+  }
+  return html`<svg
+    xmlns="http://www.w3.org/2000/svg"
+    role="img"
+    width="${width}"
+    height="${top}"
+    viewBox="0 0 ${width} ${top}"
+    font-family="${FONT}"
+    font-size="${FONT_PX}"
+    color="#1c2421"
+    fill="currentColor"
+  >
+    <desc>${description}</desc>
+    <rect width="${width}" height="${top}" fill="#fff" />
+    ${legend}${placed}
+  </svg>`.markup;
+}
+
+/**
+ * Renders a figure at a page's and at a phone's width. `draw` gives Observable Plot's options for
+ * one plot, or a Drawing. Use the Drawing's legend: Plot's own is HTML, and no part of an SVG.
+ */
+export function makeFigure(
+  name: string,
+  caption: string,
+  draw: (layout: { width: number; narrow: boolean }) => Drawing | Plot.PlotOptions,
+): Figure {
+  const render = (width: number): string => {
+    const drawn = draw({ width, narrow: width === NARROW_PX });
+    return renderSvg("panels" in drawn ? drawn : { panels: [drawn] }, width, caption);
+  };
+  return { name, caption, svg: render(WIDE_PX), narrowSvg: render(NARROW_PX) };
+}
+
+export function figureBlock(figure: Figure | undefined): Content {
+  return (
+    figure &&
+    html`<figure>
+      <div class="wide">${new Html(figure.svg)}</div>
+      <div class="narrow">${new Html(figure.narrowSvg)}</div>
+      <figcaption>${figure.caption}</figcaption>
+    </figure>`
+  );
+}
