@@ -58,3 +58,8 @@ export function scaleBox<T extends Box>(box: T, byX: number, byY: number): T {
 export function shiftBox<T extends Box>(box: T, byX: number, byY: number): T {
   return { ...box, x1: box.x1 + byX, y1: box.y1 + byY, x2: box.x2 + byX, y2: box.y2 + byY };
 }
+
+/** A sorted copy, in which equal scores keep their order. */
+export function byFallingScore<T extends { score: number }>(items: readonly T[]): T[] {
+  return items.toSorted((a, b) => b.score - a.score);
+}

@@ -1,0 +1,72 @@
+import { byFallingScore } from "../boxes/box.js";
+import { countByClass, IGNORED, matchDetections, type ScoredPhoto } from "./matching.js";
+
+// Both are spelled as NumPy's linspace computes them, so that ties fall as they do in COCO's code.
+const IOU_LIMITS = Array.from({ length: 10 }, (_, at) => at * ((0.95 - 0.5) / 9) + 0.5);
+const RECALL_POINTS = Array.from({ length: 101 }, (_, at) => at * 0.01);
+
+export interface AveragePrecision {
+  /** The mean over IoU 0.5, 0.55, ... 0.95. */
+  ap: number | null;
+  ap50: number | null;
+  ap75: number | null;
+}
+
+/** A detection's fate, with one bit for each IoU limit. */
+interface Outcome {
+  score: number;
+  found: number;
+  ignored: number;
+}
+
+export function mean(values: readonly (number | null)[]): number | null {
+  const defined = values.filter((value) => value !== null);
+  return defined.length > 0 ? defined.reduce((sum, value) => sum + value) / defined.length : null;
+}
+
+function areaUnderCurve(ranked: Outcome[], level: number, objects: number): number {
+  // Precision peaks where an object is found, so the other ranks never reach the envelope.
+  const precisions: number[] = [];
+  let scored = 0;
+  for (const { found, ignored } of ranked) {
+    if (!((ignored >> level) & 1)) scored++;
+    if ((found >> level) & 1) precisions.push((precisions.length + 1) / scored);
+  }
+  for (let at = precisions.length - 2; at >= 0; at--) {
+    precisions[at] = Math.max(precisions[at]!, precisions[at + 1]!);
+  }
+  let [sum, at] = [0, 0];
+  for (const recall of RECALL_POINTS) {
+    while ((at + 1) / objects < recall) at++;
+    sum += precisions[at] ?? 0;
+  }
+  return sum / RECALL_POINTS.length;
+}
+
+/** COCO's AP for each class, with no cap on detections. It is null for a class with no objects. */
+export function averagePrecisions(
+  photos: readonly ScoredPhoto[],
+  classCount: number,
+): AveragePrecision[] {
+  const outcomes = Array.from({ length: classCount }, (): Outcome[] => []);
+  for (const { truth, detections } of photos) {
+    const ranked = byFallingScore(detections);
+    const matches = matchDetections(ranked, truth, IOU_LIMITS);
+    ranked.forEach(({ score, classId }, rank) => {
+      const outcome = { score, found: 0, ignored: 0 };
+      for (let level = 0; level < IOU_LIMITS.length; level++) {
+        const match = matches[level * ranked.length + rank]!;
+        if (match >= 0) outcome.found |= 1 << level;
+        else if (match === IGNORED) outcome.ignored |= 1 << level;
+      }
+      outcomes[classId]!.push(outcome);
+    });
+  }
+  const allTruth = photos.flatMap(({ truth }) => truth);
+  return countByClass(allTruth, classCount).map((objects, classId) => {
+    if (objects === 0) return { ap: null, ap50: null, ap75: null };
+    const ranked = byFallingScore(outcomes[classId]!);
+    const areas = IOU_LIMITS.map((_, level) => areaUnderCurve(ranked, level, objects));
+    return { ap: mean(areas), ap50: areas[0]!, ap75: areas[5]! };
+  });
+}

@@ -1,0 +1,79 @@
+import { mean } from "./average-precision.js";
+
+/** One photo's objects by class, as labelled and as counted. */
+export interface PhotoCounts {
+  truth: number[];
+  counted: number[];
+}
+
+export interface CountAgreement {
+  /** Objects over all photos. */
+  truth: number;
+  counted: number;
+  /** In objects per photo. */
+  meanAbsoluteError: number | null;
+  /** Counted minus true, in objects per photo. */
+  bias: number | null;
+}
+
+/** In percentage points. */
+export interface GerminationError {
+  truthPercent: number | null;
+  countedPercent: number | null;
+  /** Counted minus true, over all photos together. */
+  error: number | null;
+  /** Over the photos that hold seeds. Where none was counted, the count says 0%. */
+  meanAbsoluteError: number | null;
+}
+
+export interface CountError extends CountAgreement {
+  perClass: (CountAgreement & { name: string })[];
+  /** Null where no class is known to mean germinated. */
+  germination: GerminationError | null;
+}
+
+export function sum(values: readonly number[]): number {
+  return values.reduce((total, value) => total + value, 0);
+}
+
+function agreement(photos: PhotoCounts[], count: (byClass: number[]) => number): CountAgreement {
+  const errors = photos.map(({ truth, counted }) => count(counted) - count(truth));
+  return {
+    truth: sum(photos.map(({ truth }) => count(truth))),
+    counted: sum(photos.map(({ counted }) => count(counted))),
+    meanAbsoluteError: mean(errors.map(Math.abs)),
+    bias: mean(errors),
+  };
+}
+
+function germinationError(photos: PhotoCounts[], germinated: readonly number[]): GerminationError {
+  const percent = (counts: number[][]): number | null => {
+    const seeds = sum(counts.map(sum));
+    const sprouted = sum(counts.flatMap((byClass) => germinated.map((id) => byClass[id]!)));
+    return seeds > 0 ? (100 * sprouted) / seeds : null;
+  };
+  const truthPercent = percent(photos.map(({ truth }) => truth));
+  const countedPercent = percent(photos.map(({ counted }) => counted));
+  const errors = photos.map(({ truth, counted }) => {
+    const expected = percent([truth]);
+    return expected === null ? null : Math.abs((percent([counted]) ?? 0) - expected);
+  });
+  return {
+    truthPercent,
+    countedPercent,
+    error: truthPercent === null || countedPercent === null ? null : countedPercent - truthPercent,
+    meanAbsoluteError: mean(errors),
+  };
+}
+
+export function countError(
+  photos: PhotoCounts[],
+  classes: readonly string[],
+  germinated: readonly number[],
+): CountError {
+  return {
+    ...agreement(photos, sum),
+    perClass: classes.map((name, id) => ({ name, ...agreement(photos, (counts) => counts[id]!) })),
+    germination: germinated.length > 0 ? germinationError(photos, germinated) : null,
+  };
+}

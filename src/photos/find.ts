@@ -1,0 +1,99 @@
+import { readdir, realpath, stat } from "node:fs/promises";
+import { join, resolve } from "node:path";
+import { writeAtomic } from "../files/atomic.js";
+import { InputError } from "../files/errors.js";
+
+const OUTPUT_MARKER = ".plumule-output";
+const LITTER =
+  /^(\..*|__MACOSX|@eaDir|#recycle|\$RECYCLE\.BIN|System Volume Information|lost\+found|node_modules)$/i;
+const PHOTO_KINDS = "JPEG, PNG, TIFF or WebP";
+
+/** Orders text with its numbers by value, so that t2 precedes t10, in any locale. */
+export const naturalOrder = new Intl.Collator("en", { numeric: true }).compare;
+
+export function isPhotoPath(path: string): boolean {
+  return /\.(jpe?g|png|tiff?|webp)$/i.test(path);
+}
+
+/** Whether `path` is a file, a folder or not there. Links are followed. */
+export async function kindOf(path: string): Promise<"file" | "folder" | undefined> {
+  const found = await stat(path).catch((error: NodeJS.ErrnoException) => {
+    if (["ENOENT", "ENOTDIR", "ELOOP", "ENAMETOOLONG"].includes(error.code ?? "")) return undefined;
+    throw error;
+  });
+  return found && (found.isDirectory() ? "folder" : "file");
+}
+
+/**
+ * Every file under `root` in natural order, without hidden files, the litter of operating systems
+ * and subfolders of Plumule's own results. A folder that links reach twice is read once.
+ */
+export async function listFiles(root: string): Promise<string[]> {
+  const files: string[] = [];
+  const visited = new Set<string>();
+  const linkedFolders: string[] = [];
+  const visit = async (folder: string): Promise<void> => {
+    const real = await realpath(folder);
+    if (visited.has(real)) return;
+    visited.add(real);
+    const entries = await readdir(folder, { withFileTypes: true });
+    if (folder !== root && entries.some(({ name }) => name === OUTPUT_MARKER)) return;
+    for (const entry of entries.filter(({ name }) => !LITTER.test(name))) {
+      const path = join(folder, entry.name);
+      if (entry.isDirectory()) await visit(path);
+      else if (entry.isFile()) files.push(path);
+      else if (!entry.isSymbolicLink()) continue;
+      else if ((await kindOf(path)) !== "folder") files.push(path);
+      // A link to a folder above would bring in all of that folder's other contents.
+      else if (!join(real, "/").startsWith(join(await realpath(path), "/")))
+        linkedFolders.push(path);
+    }
+  };
+  await visit(root);
+  // Links come last, so that a folder is listed under its own name where it has one.
+  for (const folder of linkedFolders) await visit(folder);
+  return files.sort(naturalOrder);
+}
+
+async function photosAt(input: string): Promise<string[]> {
+  const path = resolve(input);
+  const kind = await kindOf(path);
+  if (!kind) throw new InputError(`${input}: there is no such file or folder.`);
+  if (kind === "folder") return (await listFiles(path)).filter(isPhotoPath);
+  return isPhotoPath(path) ? [path] : [];
+}
+
+/**
+ * The photos among and under `inputs`, as absolute paths in natural order, each once. Other files
+ * are passed over, since a shell's `*` brings label files along.
+ */
+export async function findPhotos(inputs: string[]): Promise<string[]> {
+  const byRealPath = new Map<string, string>();
+  for (const input of inputs) {
+    const paths = await photosAt(input);
+    // A broken link stays in the list, to be named as unreadable when its turn comes.
+    const real = await Promise.all(paths.map((path) => realpath(path).catch(() => path)));
+    paths.forEach((path, at) => {
+      if (!byRealPath.has(real[at]!) || path === real[at]) byRealPath.set(real[at]!, path);
+    });
+  }
+  if (byRealPath.size === 0) {
+    const where = inputs.slice(0, 3).join(", ") + (inputs.length > 3 ? ", ..." : "");
+    throw new InputError(`${where}: no photos found. Plumule reads ${PHOTO_KINDS} files.`);
+  }
+  return [...byRealPath.values()].sort(naturalOrder);
+}
+
+/**
+ * Keeps searches of a parent folder out of `folder`. Call it before writing there: a folder that
+ * already holds photos is the user's own, and stays unmarked so that they are still found.
+ */
+export async function markOutputFolder(folder: string): Promise<void> {
+  const marker = join(folder, OUTPUT_MARKER);
+  if (await kindOf(marker)) return;
+  if ((await kindOf(folder)) && (await listFiles(folder)).some(isPhotoPath)) return;
+  await writeAtomic(
+    marker,
+    "Plumule wrote this folder, and skips it when it looks for photos in a folder above.\n",
+  );
+}
