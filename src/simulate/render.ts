@@ -1,0 +1,137 @@
+import sharp from "sharp";
+import { Random } from "../random/random.js";
+import { paintBench, paintRim, paintSubstrate } from "./backdrop.js";
+import { expose, fog } from "./camera.js";
+import type { Exposure } from "./camera.js";
+import { Canvas, mix } from "./canvas.js";
+import type { Color } from "./canvas.js";
+import { DISH_RADIUS } from "./geometry.js";
+import { seedlingAt } from "./growth.js";
+import type { Seedling } from "./growth.js";
+import type { SeriesPlan, TrialPlan } from "./plan.js";
+import { paintMeniscus, paintOval, paintStrand } from "./shapes.js";
+import { shadeUnderOval, shadeUnderStrand } from "./shapes.js";
+import type { Surface } from "./shapes.js";
+
+const ROOT: [Color, Color] = [
+  [232, 228, 206],
+  [226, 224, 196],
+];
+const SHOOT: [Color, Color] = [
+  [222, 224, 180],
+  [158, 190, 92],
+];
+
+/** All that stays the same throughout a series. */
+interface Stage {
+  series: SeriesPlan;
+  /** The direction towards the lamp, in radians. */
+  light: number;
+  exposure: Exposure;
+  bench: Canvas;
+  dishes: { substrate: Canvas; rim: Canvas; coats: Surface[] }[];
+}
+
+/** One stage is kept per plan, so frames are quickest to render a series at a time. */
+const lastStage = new WeakMap<TrialPlan, Stage>();
+
+/** The photo of one frame as a JPEG. A frame planned as missing is drawn like a clear one. */
+export function renderFrame(plan: TrialPlan, series: SeriesPlan, frame: number): Promise<Buffer> {
+  let stage = lastStage.get(plan);
+  if (stage?.series !== series) lastStage.set(plan, (stage = buildStage(plan, series)));
+  const { settings, photoSize } = plan;
+  const { state, shift } = series.frames[frame]!;
+  const random = new Random(settings.seed, "photo", series.name, frame);
+  const scene = new Canvas(photoSize.width, photoSize.height);
+  scene.stamp(stage.bench, { x: scene.middle.x + shift.x, y: scene.middle.y + shift.y, angle: 0 });
+  for (const [index, dish] of series.dishes.entries()) {
+    const { substrate, rim, coats } = stage.dishes[index]!;
+    const pose = dish.poses[frame]!;
+    scene.stamp(substrate, pose);
+    scene.stamp(rim, { ...pose, angle: 0 });
+    const seedlings = dish.seeds.flatMap((seed, place) => {
+      const seedling = seedlingAt(settings, seed, pose, frame);
+      return seedling ? [{ ...seedling, surface: coats[place]! }] : [];
+    });
+    paintSeedlings(scene, seedlings, stage.light, settings.substrate === "paper");
+    if (state === "fogged") fog(scene, pose, DISH_RADIUS.rim * settings.size, random);
+  }
+  const photo = expose(scene, flicker(stage.exposure, state === "dark", random), random);
+  return sharp(photo, { raw: { ...photoSize, channels: 3 } })
+    .jpeg({ quality: 86 })
+    .toBuffer();
+}
+
+function buildStage({ settings, photoSize }: TrialPlan, series: SeriesPlan): Stage {
+  const random = new Random(settings.seed, "stage", series.name);
+  const light = random.normal(-2.2, 0.5);
+  const brightness = random.uniform(0.98, 1.16);
+  const warmth = random.normal(0, 0.03);
+  return {
+    series,
+    light,
+    exposure: {
+      gains: [brightness * (1 + warmth), brightness, brightness * (1 - warmth)],
+      hotspot: { x: 0.5 + 0.22 * Math.cos(light), y: 0.5 + 0.22 * Math.sin(light) },
+      falloff: random.uniform(0.25, 0.5),
+      softness: random.uniform(0.06, 0.12),
+      grain: random.uniform(2, 3.2),
+    },
+    bench: paintBench(photoSize, settings.size, random),
+    dishes: series.dishes.map((dish) => ({
+      rim: paintRim(settings.size, light, random),
+      coats: dish.seeds.map(() => seedCoat(random)),
+      substrate: paintSubstrate(settings, light, random),
+    })),
+  };
+}
+
+/** One frame's departure from the usual light and focus. */
+function flicker(usual: Exposure, dark: boolean, random: Random): Exposure {
+  const brightness = dark ? random.uniform(0.015, 0.04) : Math.exp(random.normal(0, 0.05));
+  const warmth = random.normal(0, 0.015);
+  const [red, green, blue] = usual.gains;
+  return {
+    ...usual,
+    gains: [red * brightness * (1 + warmth), green * brightness, blue * brightness * (1 - warmth)],
+    hotspot: { x: random.normal(usual.hotspot.x, 0.05), y: random.normal(usual.hotspot.y, 0.05) },
+    softness: usual.softness * random.uniform(0.7, 1.5),
+  };
+}
+
+function seedCoat(random: Random): Surface {
+  const color = mix([214, 178, 112], [160, 104, 58], random.uniform() ** 1.5);
+  return {
+    color,
+    marking: mix(color, [96, 60, 36], random.uniform(0.3, 0.7)),
+    pattern: random.uniform(0, 200),
+    lumpiness: random.uniform(0.03, 0.09),
+    taper: random.uniform(0.08, 0.3),
+    gloss: random.uniform(0.12, 0.42),
+  };
+}
+
+/** In layers, so that no shadow falls on a neighbour and roots pass beneath seeds. */
+function paintSeedlings(
+  scene: Canvas,
+  seedlings: (Seedling & { surface: Surface })[],
+  light: number,
+  wet: boolean,
+): void {
+  for (const { coat, root, shoot, leaves, surface } of seedlings) {
+    for (const oval of coat ? [coat] : leaves) shadeUnderOval(scene, oval, light);
+    shadeUnderStrand(scene, root, light);
+    shadeUnderStrand(scene, shoot, light);
+    if (!coat || !wet) continue;
+    const puddle = { ...coat, halfLength: coat.halfLength * 1.25, halfWidth: coat.halfWidth * 1.4 };
+    paintMeniscus(scene, puddle, light, 2 * (surface.gloss - 0.22));
+  }
+  for (const { shoot } of seedlings) paintStrand(scene, shoot, SHOOT, light);
+  for (const { root } of seedlings) paintStrand(scene, root, ROOT, light);
+  for (const { coat, leaves, surface } of seedlings) {
+    if (coat) paintOval(scene, coat, surface, light);
+    const color = mix([164, 194, 88], [104, 160, 66], surface.pattern % 1);
+    const blade = { ...surface, color, marking: mix(color, [60, 112, 48], 0.5), gloss: 0.12 };
+    for (const leaf of leaves) paintOval(scene, leaf, blade, light);
+  }
+}
