@@ -20,7 +20,7 @@ export function paintBench(photo: Size, size: number, random: Random): Canvas {
     const across = x / unit + 9 * noise(start + x / unit / 110, down / 170);
     const band = noise(start + across / 24, down / 420);
     const grain = noise(start + across / 1.7, down / 46);
-    const color = mix([206, 182, 138], [180, 148, 104], 0.45 + 0.35 * band);
+    const color = mix([208, 190, 156], [182, 156, 118], 0.45 + 0.35 * band);
     canvas.paint(at, color, 1, 1 + 0.035 * grain - 0.5 * Math.max(0, grain - 0.7));
   });
   return canvas;
@@ -38,8 +38,8 @@ export function paintSubstrate(
   const unit = size / 512;
   const soil = substrate === "soil";
   const color = soil
-    ? mix([62, 47, 37], [82, 64, 48], random.uniform())
-    : mix([58, 78, 98], [72, 94, 106], random.uniform());
+    ? mix([60, 49, 40], [80, 66, 52], random.uniform())
+    : mix([66, 82, 98], [78, 96, 104], random.uniform());
   canvas.scan(canvas.middle, size / 2, (at, x, y) => {
     const inside = DISH_RADIUS.substrate * size - Math.sqrt(x * x + y * y);
     if (inside < -4 * unit) return;
@@ -51,9 +51,11 @@ export function paintSubstrate(
     const speckle = noise(across / 1.1, start + down / 1.1);
     const relief = soil
       ? 0.2 * damp + 0.5 * grain + 0.2 * speckle
-      : 0.11 * damp + 0.045 * grain + 0.06 * speckle;
+      : 0.17 * damp + 0.07 * grain + 0.09 * speckle;
     const soaked = 0.8 + 0.2 * clamp(edge / (unit * (16 + 14 * damp)));
     canvas.paint(at, color, edge + 0.5, soaked * (1 + relief));
+    const sheen = clamp(2.2 * damp - 0.35) * clamp(0.4 + 0.5 * grain + 0.4 * speckle);
+    canvas.paint(at, PLASTIC, (soil ? 0.05 : 0.13) * sheen * clamp(edge));
   });
   if (soil) scatterCrumbs(canvas, color, light, random);
   scatterClutter(canvas, settings, light, random);
@@ -80,11 +82,11 @@ export function paintRim(size: number, light: number, random: Random): Canvas {
     const line = (where: number, width: number): number =>
       Math.exp(-(((out - where) / width) ** 2));
     const plastic = clamp(0.5 - out * unit) * clamp((out + wall + 3) / 4);
-    canvas.paint(at, BLACK, 0.3 * line(-1 - 4 * facing, 9 - 3 * facing));
-    canvas.paint(at, PLASTIC, plastic * (0.26 + 0.06 * streak + 0.2 * line(-4, 4)));
+    canvas.paint(at, BLACK, (0.26 - 0.1 * facing) * line(-1 - 5 * facing, 9 - 3 * facing));
+    canvas.paint(at, PLASTIC, plastic * (0.2 + 0.09 * streak + 0.16 * line(-4, 4)));
     canvas.paint(at, BLACK, 0.3 * line(-6.5 + facing, 1.1) + 0.24 * line(0.4, 1));
     canvas.paint(at, BLACK, 0.16 * line(-13 + 2 * facing, 1.6));
-    const shine = 0.26 + 0.14 * streak + 0.5 * facing ** 6;
+    const shine = 0.16 + 0.16 * streak + 0.05 * broken + 0.7 * facing ** 8;
     canvas.paint(at, WHITE, shine * (line(-2, 1.1) + 0.6 * line(-9.5 + facing, 1)));
     const waterline = line(-wall - 5 + 2 * streak + broken, 0.9);
     canvas.paint(at, WHITE, waterline * Math.max(0, facing) ** 10 * clamp(0.55 + broken));

@@ -8,6 +8,7 @@ export interface Pose extends Point {
   angle: number;
 }
 
+export const ORIGIN: Point = { x: 0, y: 0 };
 export const FULL_TURN = 2 * Math.PI;
 
 /** Radii of the parts of a dish, as shares of the side of its square in the photo. */

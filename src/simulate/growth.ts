@@ -2,7 +2,7 @@ import { advance, clamp, distance, placeAt } from "./geometry.js";
 import type { Point, Pose } from "./geometry.js";
 import type { SimulationSettings } from "./options.js";
 import type { SeedPlan } from "./plan.js";
-import { seedScale, SWELLING } from "./sowing.js";
+import { SWELLING, visibleLength } from "./sowing.js";
 
 export interface Oval extends Pose {
   halfLength: number;
@@ -16,7 +16,8 @@ export type Strand = (Point & { radius: number })[];
 export interface Seedling {
   /** The seed's centre, or the spot where a buried seed's shoot emerges. */
   position: Point;
-  germinated: boolean;
+  /** Since germination, so negative before it. */
+  ageHours: number;
   coat?: Oval;
   root: Strand;
   shoot: Strand;
@@ -33,7 +34,7 @@ export function seedlingAt(
   frame: number,
 ): Seedling | undefined {
   const hours = frame * settings.intervalHours;
-  const ageHours = hours - (seed.germinationHours ?? Infinity);
+  const ageHours = hours - (seed.germinationHours ?? Number.MAX_VALUE);
   const germinated = ageHours >= 0;
   if (frame >= (seed.lostFrame ?? Infinity) || (settings.buried && !germinated)) return undefined;
 
@@ -41,15 +42,13 @@ export function seedlingAt(
   const crept = placeAt(dish)({ x: seed.creep.x * elapsed, y: seed.creep.y * elapsed });
   const place = placeAt({ ...crept, angle: dish.angle });
   const position = place(seed);
-  const unit = seedScale(settings);
-  // Germination is the moment at which a root can be seen, so it starts at this length.
-  const visible = Math.max(2.5, 4 * unit);
-  const thickness = Math.max(0.9, seed.halfLength * 0.21);
+  const visible = visibleLength(settings);
+  const thickness = Math.max(1.1, seed.halfLength * 0.21);
 
   if (settings.buried) {
     const shoot = strand(seed.shoot, visible, maturity(ageHours, 22), thickness * 1.1, place);
     const leaves = cotyledons(shoot, seed.halfLength * (0.3 + 0.6 * maturity(ageHours, 34)));
-    return { position, germinated, root: [], shoot, leaves };
+    return { position, ageHours, root: [], shoot, leaves };
   }
 
   const swelling = SWELLING - (SWELLING - 1) * Math.exp(-hours / 7);
@@ -64,7 +63,7 @@ export function seedlingAt(
   const shootHours = ageHours - SHOOT_DELAY_HOURS;
   const shoot =
     shootHours > 0 ? strand(seed.shoot, 0, maturity(shootHours, 30), thickness, place) : [];
-  return { position, germinated, coat, root, shoot, leaves: [] };
+  return { position, ageHours, coat, root, shoot, leaves: [] };
 }
 
 /** From 0 towards 1, slowly at first. */

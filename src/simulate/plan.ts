@@ -1,10 +1,11 @@
 import type { Size } from "../boxes/box.js";
+import { InputError } from "../files/errors.js";
 import { Random } from "../random/random.js";
 import { advance, FULL_TURN } from "./geometry.js";
 import type { Point, Pose } from "./geometry.js";
 import { settleOptions } from "./options.js";
 import type { SimulationOptions, SimulationSettings } from "./options.js";
-import { sow } from "./sowing.js";
+import { seedScale, sow } from "./sowing.js";
 import type { SownSeed } from "./sowing.js";
 
 export type FrameState = "clear" | "missing" | "dark" | "fogged";
@@ -49,10 +50,16 @@ export interface TrialPlan {
   series: SeriesPlan[];
 }
 
+/** Seeds are then about five pixels long. */
+const SMALLEST_SCALE = 0.25;
+
 /** Decides everything that happens in a simulated salt-stress trial, without drawing any of it. */
 export function planTrial(options: SimulationOptions = {}): TrialPlan {
   const settings = settleOptions(options);
-  const { size, dishesPerPhoto } = settings;
+  const { size, dishesPerPhoto, seedsPerDish } = settings;
+  if (seedScale(settings) < SMALLEST_SCALE) {
+    throw new InputError(`${seedsPerDish} seeds are too small to see in ${size} px. Raise size.`);
+  }
   const rows = dishesPerPhoto > 2 ? 2 : 1;
   const columns = dishesPerPhoto / rows;
   const doses = settings.doses.flatMap((dose) => Array<number>(settings.dishesPerDose).fill(dose));

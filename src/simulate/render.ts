@@ -3,24 +3,12 @@ import { Random } from "../random/random.js";
 import { paintBench, paintRim, paintSubstrate } from "./backdrop.js";
 import { expose, fog } from "./camera.js";
 import type { Exposure } from "./camera.js";
-import { Canvas, mix } from "./canvas.js";
-import type { Color } from "./canvas.js";
+import { Canvas } from "./canvas.js";
 import { DISH_RADIUS } from "./geometry.js";
 import { seedlingAt } from "./growth.js";
-import type { Seedling } from "./growth.js";
 import type { SeriesPlan, TrialPlan } from "./plan.js";
-import { paintMeniscus, paintOval, paintStrand } from "./shapes.js";
-import { shadeUnderOval, shadeUnderStrand } from "./shapes.js";
-import type { Surface } from "./shapes.js";
-
-const ROOT: [Color, Color] = [
-  [232, 228, 206],
-  [226, 224, 196],
-];
-const SHOOT: [Color, Color] = [
-  [222, 224, 180],
-  [158, 190, 92],
-];
+import { paintSeedlings, pickLook } from "./seedlings.js";
+import type { Look } from "./seedlings.js";
 
 /** All that stays the same throughout a series. */
 interface Stage {
@@ -29,7 +17,7 @@ interface Stage {
   light: number;
   exposure: Exposure;
   bench: Canvas;
-  dishes: { substrate: Canvas; rim: Canvas; coats: Surface[] }[];
+  dishes: { substrate: Canvas; rim: Canvas; looks: Look[] }[];
 }
 
 /** One stage is kept per plan, so frames are quickest to render a series at a time. */
@@ -45,13 +33,13 @@ export function renderFrame(plan: TrialPlan, series: SeriesPlan, frame: number):
   const scene = new Canvas(photoSize.width, photoSize.height);
   scene.stamp(stage.bench, { x: scene.middle.x + shift.x, y: scene.middle.y + shift.y, angle: 0 });
   for (const [index, dish] of series.dishes.entries()) {
-    const { substrate, rim, coats } = stage.dishes[index]!;
+    const { substrate, rim, looks } = stage.dishes[index]!;
     const pose = dish.poses[frame]!;
     scene.stamp(substrate, pose);
     scene.stamp(rim, { ...pose, angle: 0 });
     const seedlings = dish.seeds.flatMap((seed, place) => {
       const seedling = seedlingAt(settings, seed, pose, frame);
-      return seedling ? [{ ...seedling, surface: coats[place]! }] : [];
+      return seedling ? [{ ...seedling, look: looks[place]! }] : [];
     });
     paintSeedlings(scene, seedlings, stage.light, settings.substrate === "paper");
     if (state === "fogged") fog(scene, pose, DISH_RADIUS.rim * settings.size, random);
@@ -80,7 +68,7 @@ function buildStage({ settings, photoSize }: TrialPlan, series: SeriesPlan): Sta
     bench: paintBench(photoSize, settings.size, random),
     dishes: series.dishes.map((dish) => ({
       rim: paintRim(settings.size, light, random),
-      coats: dish.seeds.map(() => seedCoat(random)),
+      looks: dish.seeds.map(() => pickLook(random)),
       substrate: paintSubstrate(settings, light, random),
     })),
   };
@@ -97,41 +85,4 @@ function flicker(usual: Exposure, dark: boolean, random: Random): Exposure {
     hotspot: { x: random.normal(usual.hotspot.x, 0.05), y: random.normal(usual.hotspot.y, 0.05) },
     softness: usual.softness * random.uniform(0.7, 1.5),
   };
-}
-
-function seedCoat(random: Random): Surface {
-  const color = mix([214, 178, 112], [160, 104, 58], random.uniform() ** 1.5);
-  return {
-    color,
-    marking: mix(color, [96, 60, 36], random.uniform(0.3, 0.7)),
-    pattern: random.uniform(0, 200),
-    lumpiness: random.uniform(0.03, 0.09),
-    taper: random.uniform(0.08, 0.3),
-    gloss: random.uniform(0.12, 0.42),
-  };
-}
-
-/** In layers, so that no shadow falls on a neighbour and roots pass beneath seeds. */
-function paintSeedlings(
-  scene: Canvas,
-  seedlings: (Seedling & { surface: Surface })[],
-  light: number,
-  wet: boolean,
-): void {
-  for (const { coat, root, shoot, leaves, surface } of seedlings) {
-    for (const oval of coat ? [coat] : leaves) shadeUnderOval(scene, oval, light);
-    shadeUnderStrand(scene, root, light);
-    shadeUnderStrand(scene, shoot, light);
-    if (!coat || !wet) continue;
-    const puddle = { ...coat, halfLength: coat.halfLength * 1.25, halfWidth: coat.halfWidth * 1.4 };
-    paintMeniscus(scene, puddle, light, 2 * (surface.gloss - 0.22));
-  }
-  for (const { shoot } of seedlings) paintStrand(scene, shoot, SHOOT, light);
-  for (const { root } of seedlings) paintStrand(scene, root, ROOT, light);
-  for (const { coat, leaves, surface } of seedlings) {
-    if (coat) paintOval(scene, coat, surface, light);
-    const color = mix([164, 194, 88], [104, 160, 66], surface.pattern % 1);
-    const blade = { ...surface, color, marking: mix(color, [60, 112, 48], 0.5), gloss: 0.12 };
-    for (const leaf of leaves) paintOval(scene, leaf, blade, light);
-  }
 }

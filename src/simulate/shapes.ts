@@ -83,7 +83,18 @@ export function paintStrand(
     const height = Math.sqrt(Math.max(0, 1 - (offset / radius) ** 2));
     const facing = (x * lightX + y * lightY) / Math.max(radius, offset);
     const cover = opacity * clamp(radius - offset + 0.5);
-    canvas.paint(at, mix(base, tip, along), cover, 0.76 + 0.24 * height + 0.14 * facing);
+    const mottle = 0.07 * noise(40 * base[0] + (along * strand.length) / 1.3, 0);
+    const brightness = 0.74 + 0.26 * height + 0.16 * facing + mottle;
+    canvas.paint(at, mix(base, tip, along), cover, brightness);
+  }
+}
+
+/** The fuzz of hairs on the older part of a root, up to `length` pixels out. It spares the tip. */
+export function paintHairs(canvas: Canvas, root: Strand, length: number, color: Color): void {
+  for (const [at, { gap, along }] of nearStrand(canvas, root, length)) {
+    const zone = clamp(6 * along - 0.6) * clamp(3 * (0.72 - along));
+    const tuft = 0.7 + 0.45 * noise(along * root.length * 3.1, gap / length + color[0]);
+    canvas.paint(at, color, 0.46 * zone * tuft * (1 - clamp(gap / length)) ** 1.4);
   }
 }
 

@@ -1,5 +1,5 @@
 import type { Random } from "../random/random.js";
-import { advance, DISH_RADIUS, distance, FULL_TURN } from "./geometry.js";
+import { advance, DISH_RADIUS, distance, FULL_TURN, ORIGIN } from "./geometry.js";
 import type { Point, Pose } from "./geometry.js";
 import type { SimulationSettings } from "./options.js";
 
@@ -26,6 +26,11 @@ export function seedScale({ size, seedsPerDish }: SimulationSettings): number {
   return (size / 512) * Math.min(1, Math.sqrt(36 / seedsPerDish));
 }
 
+/** In pixels. Germination is the moment at which a root can be seen, so it starts at this length. */
+export function visibleLength(settings: SimulationSettings): number {
+  return Math.max(3, 4 * seedScale(settings));
+}
+
 /** `vigour` scales the length of roots and shoots, from 0 to 1. */
 export function sow(settings: SimulationSettings, vigour: number, random: Random): SownSeed[] {
   const unit = seedScale(settings);
@@ -37,7 +42,7 @@ export function sow(settings: SimulationSettings, vigour: number, random: Random
     const place = findPlace(settings, placed, halfLength, random);
     placed.push(place);
     const { x, y, angle } = place;
-    const length = unit * vigour * random.uniform(45, 95);
+    const length = Math.max(2 * visibleLength(settings), unit * vigour * random.uniform(45, 100));
     const side = random.chance(0.5) ? 1 : -1;
     const tip = advance(place, angle, halfLength * SWELLING);
     const shootStart = settings.buried
@@ -50,7 +55,7 @@ export function sow(settings: SimulationSettings, vigour: number, random: Random
       angle,
       halfLength,
       halfWidth,
-      creep: advance({ x: 0, y: 0 }, random.uniform(0, FULL_TURN), creep),
+      creep: advance(ORIGIN, random.uniform(0, FULL_TURN), creep),
       root: wander({ ...tip, angle }, length, -side, limit, random),
       shoot: wander(shootStart, unit * vigour * random.uniform(16, 30), side, limit, random),
     };
@@ -71,19 +76,19 @@ function findPlace(
   random: Random,
 ): Placed {
   const reach = DISH_RADIUS.sown * settings.size;
-  const clearance = (4 + settings.drift) * seedScale(settings);
+  const visible = visibleLength(settings);
+  const clearance = visible / 2 + 2 * settings.drift * seedScale(settings);
   const spacing = (1.25 * reach) / Math.sqrt(settings.seedsPerDish);
   const touching = !settings.buried && others.length > 0 && random.chance(TOUCHING_SHARE);
-  const middle = { x: 0, y: 0 };
   for (let attempt = 0; ; attempt++) {
     const neighbour = touching && attempt < PLACING_TRIES ? random.pick(others) : undefined;
     const bearing = random.uniform(0, FULL_TURN);
     const spot = neighbour
       ? advance(neighbour, bearing, 0.9 * (neighbour.radius + radius))
-      : advance(middle, bearing, reach * Math.sqrt(random.uniform()));
-    if (distance(spot, middle) > reach) continue;
+      : advance(ORIGIN, bearing, reach * Math.sqrt(random.uniform()));
+    if (distance(spot, ORIGIN) > reach) continue;
     const angle = random.uniform(0, FULL_TURN);
-    const outlet = advance(spot, angle, radius * 1.4);
+    const outlet = advance(spot, angle, radius * SWELLING + visible / 2);
     const wanted = neighbour ? 0 : spacing * Math.max(0, 1 - attempt / PLACING_TRIES);
     const fits = others.every(
       (other) =>
@@ -98,20 +103,20 @@ function findPlace(
 /** A curving course that leans to one `side` (1 or -1) and follows the wall at radius `limit`. */
 function wander(start: Pose, length: number, side: number, limit: number, random: Random): Point[] {
   const bend = side * random.uniform(0, 0.13);
-  const sway = random.uniform(0.04, 0.24);
-  const pace = random.uniform(0.35, 0.8);
+  const sway = random.uniform(0.08, 0.3);
+  const pace = random.uniform(0.35, 1);
   const phase = random.uniform(0, FULL_TURN);
   const course: Point[] = [{ x: start.x, y: start.y }];
+  const stride = length / COURSE_STEPS;
   let heading = start.angle;
   for (let step = 0; step < COURSE_STEPS; step++) {
     const last = course[step]!;
-    let next = advance(last, heading, length / COURSE_STEPS);
     const away = Math.sign(last.x * Math.sin(heading) - last.y * Math.cos(heading)) || 1;
-    while (Math.hypot(next.x, next.y) > limit) {
-      heading += 0.15 * away;
-      next = advance(last, heading, length / COURSE_STEPS);
-    }
-    course.push(next);
+    const blocked = (steps: number): boolean =>
+      distance(advance(last, heading, steps * stride), ORIGIN) > limit;
+    if (step > 0 && blocked(4)) heading += 0.4 * away;
+    while (blocked(1)) heading += 0.15 * away;
+    course.push(advance(last, heading, stride));
     heading += bend + sway * Math.sin(phase + pace * step);
   }
   return course;

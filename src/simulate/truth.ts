@@ -27,7 +27,7 @@ export function trueBoxes(plan: TrialPlan, series: SeriesPlan, frame: number): T
       if (!seedling) return;
       const { x1, y1, x2, y2 } = clipBox(bounds(seedling), plan.photoSize);
       const { x, y } = seedling.position;
-      const classId = seedling.germinated ? 1 : 0;
+      const classId = seedling.ageHours >= 0 ? 1 : 0;
       boxes.push({ x1, y1, x2, y2, classId, dish: dish.name, seed: index, x, y });
     });
   }

@@ -1,14 +1,15 @@
 import { existsSync } from "node:fs";
 import { readFile } from "node:fs/promises";
 import { join } from "node:path";
-import { stringify } from "csv-stringify/sync";
 import pMap from "p-map";
 import { center } from "../boxes/box.js";
 import { writeAtomic } from "../files/atomic.js";
+import { writeCsv } from "../files/csv.js";
+import type { Value } from "../files/csv.js";
 import { InputError } from "../files/errors.js";
 import type { Monitored } from "../files/progress.js";
 import { placeAt } from "./geometry.js";
-import type { SeriesPlan, TrialPlan } from "./plan.js";
+import type { DishPlan, SeriesPlan, TrialPlan } from "./plan.js";
 import { renderFrame } from "./render.js";
 import { SIMULATED_CLASSES, trueBoxes } from "./truth.js";
 
@@ -51,15 +52,19 @@ export async function writeTrial(
   );
   let done = 0;
   const photograph = async (shot: Shot): Promise<void> => {
-    signal?.throwIfAborted();
+    if (signal?.aborted) return;
     await writeAtomic(`${stem(shot)}.jpg`, await renderFrame(plan, shot.series, shot.frame));
     onProgress?.({ kind: "progress", task: "Simulating photos", fraction: ++done / shots.length });
   };
   await pMap(shots, photograph, { concurrency: 4 });
+  signal?.throwIfAborted();
   for (const shot of chosen) await writeAtomic(`${stem(shot)}.txt`, labelText(plan, shot));
   await writeAtomic(join(photos, "classes.txt"), `${SIMULATED_CLASSES.join("\n")}\n`);
-  await writeAtomic(design, designTable(plan));
-  await writeAtomic(truth, truthTable(plan));
+  const dishes = plan.series.flatMap((series) => series.dishes);
+  const sown = dishes.map(({ name, dose, seeds }) => [name, dose, seeds.length]);
+  await writeCsv(design, ["dish", "nacl", "seeds"], sown);
+  const fates = dishes.flatMap((dish) => truthRows(dish, plan.settings.intervalHours));
+  await writeCsv(truth, ["dish", "seed", "x", "y", "status", "after", "by", "time"], fates);
   return { photos, design, truth, labeledPhotos: chosen.map((shot) => `${stem(shot)}.jpg`) };
 }
 
@@ -118,31 +123,20 @@ function labelText(plan: TrialPlan, { series, frame }: Shot): string {
   return lines.join("");
 }
 
-function designTable(plan: TrialPlan): string {
-  const rows = plan.series.flatMap(({ dishes }) =>
-    dishes.map(({ name, dose, seeds }) => ({ dish: name, nacl: dose, seeds: seeds.length })),
-  );
-  return stringify(rows, { header: true });
-}
-
-/** Places are in the first photo. Times are in hours, and `time` is the exact one within the interval. */
-function truthTable({ series, settings }: TrialPlan): string {
-  const rows = series
-    .flatMap(({ dishes }) => dishes)
-    .flatMap((dish) =>
-      dish.seeds.map((seed, index) => {
-        const { x, y } = placeAt(dish.poses[0]!)(seed);
-        return {
-          dish: dish.name,
-          seed: index + 1,
-          x: x.toFixed(1),
-          y: y.toFixed(1),
-          status: seed.status,
-          after: seed.afterFrame * settings.intervalHours,
-          by: seed.byFrame === null ? null : seed.byFrame * settings.intervalHours,
-          time: seed.byFrame === null ? null : seed.germinationHours!.toFixed(3),
-        };
-      }),
-    );
-  return stringify(rows, { header: true });
+/** Places are in the first photo. Times are in hours, and `time` is the exact one in the interval. */
+function truthRows(dish: DishPlan, intervalHours: number): Value[][] {
+  return dish.seeds.map((seed, index) => {
+    const { status, afterFrame, byFrame, germinationHours } = seed;
+    const { x, y } = placeAt(dish.poses[0]!)(seed);
+    const times = byFrame === null ? [null, null] : [byFrame * intervalHours, germinationHours];
+    return [
+      dish.name,
+      index + 1,
+      x.toFixed(1),
+      y.toFixed(1),
+      status,
+      afterFrame * intervalHours,
+      ...times,
+    ];
+  });
 }
