@@ -54,6 +54,16 @@ export class Canvas {
     pixels[at + 3] = pixels[at + 3]! * (1 - cover) + cover;
   }
 
+  /** Replaces every pixel with the middle of a larger picture, moved by `shift` to the nearest pixel. */
+  cover(picture: Canvas, shift: Point): void {
+    const left = Math.round((picture.width - this.width) / 2 - shift.x);
+    const top = Math.round((picture.height - this.height) / 2 - shift.y);
+    for (let row = 0; row < this.height; row++) {
+      const start = ((top + row) * picture.width + left) * 4;
+      this.pixels.set(picture.pixels.subarray(start, start + this.width * 4), row * this.width * 4);
+    }
+  }
+
   /** Lays `layer` on top with its middle at `pose`. Its corners must be clear if it is turned. */
   stamp(layer: Canvas, pose: Pose): void {
     const target = this.pixels;
@@ -78,18 +88,26 @@ export class Canvas {
         const c = y - (y | 0) - d;
         const a = 1 - b - c - d;
         const at = (row * this.width + column) * 4;
-        let kept = 0;
-        // Opacity comes first, because it says how much of each colour beneath is kept.
-        for (let channel = 3; channel >= 0; channel--) {
-          const value =
-            a * source[upper + channel]! +
-            b * source[upper + 4 + channel]! +
-            c * source[lower + channel]! +
-            d * source[lower + 4 + channel]!;
-          if (channel === 3) kept = 1 - value;
-          target[at + channel] = target[at + channel]! * kept + value;
-        }
+        const opacity = between(source, upper + 3, lower + 3, a, b, c, d);
+        const kept = 1 - opacity;
+        target[at] = target[at]! * kept + between(source, upper, lower, a, b, c, d);
+        target[at + 1] = target[at + 1]! * kept + between(source, upper + 1, lower + 1, a, b, c, d);
+        target[at + 2] = target[at + 2]! * kept + between(source, upper + 2, lower + 2, a, b, c, d);
+        target[at + 3] = target[at + 3]! * kept + opacity;
       }
     }
   }
+}
+
+/** One channel of a square of four pixels, weighted `a` to `d` in reading order. */
+function between(
+  pixels: Float32Array,
+  upper: number,
+  lower: number,
+  a: number,
+  b: number,
+  c: number,
+  d: number,
+): number {
+  return a * pixels[upper]! + b * pixels[upper + 4]! + c * pixels[lower]! + d * pixels[lower + 4]!;
 }

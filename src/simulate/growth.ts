@@ -40,7 +40,7 @@ export function seedlingAt(
 
   const elapsed = frame / settings.frames;
   const crept = placeAt(dish)({ x: seed.creep.x * elapsed, y: seed.creep.y * elapsed });
-  const place = placeAt({ ...crept, angle: dish.angle });
+  const place = placeAt({ x: crept.x, y: crept.y, angle: dish.angle });
   const position = place(seed);
   const visible = visibleLength(settings);
   const thickness = Math.max(1.1, seed.halfLength * 0.21);
@@ -54,12 +54,20 @@ export function seedlingAt(
   const swelling = SWELLING - (SWELLING - 1) * Math.exp(-hours / 7);
   const angle = seed.angle + dish.angle;
   const halfLength = seed.halfLength * swelling;
-  const coat = { ...position, angle, halfLength, halfWidth: seed.halfWidth * swelling };
+  const coat = {
+    x: position.x,
+    y: position.y,
+    angle,
+    halfLength,
+    halfWidth: seed.halfWidth * swelling,
+  };
   const root = germinated
     ? strand(seed.root, visible, maturity(ageHours, 40), thickness, place)
     : [];
-  if (germinated)
-    root.unshift({ ...advance(position, angle, halfLength * 0.7), radius: thickness });
+  if (germinated) {
+    const { x, y } = advance(position, angle, halfLength * 0.7);
+    root.unshift({ x, y, radius: thickness });
+  }
   const shootHours = ageHours - SHOOT_DELAY_HOURS;
   const shoot =
     shootHours > 0 ? strand(seed.shoot, 0, maturity(shootHours, 30), thickness, place) : [];
@@ -83,7 +91,8 @@ function strand(
   const startSteps = Math.min(last, startLength / distance(course[0]!, course[1]!));
   const steps = startSteps + (last - startSteps) * grown;
   const thinning = 0.3 + 0.3 * grown;
-  return Array.from({ length: Math.ceil(steps) + 1 }, (_, step) => {
+  const discs: Strand = [];
+  for (let step = 0; step <= Math.ceil(steps); step++) {
     const to = course[step]!;
     const from = course[Math.max(0, step - 1)]!;
     const part = clamp(steps - step + 1);
@@ -91,8 +100,9 @@ function strand(
       x: from.x + (to.x - from.x) * part,
       y: from.y + (to.y - from.y) * part,
     });
-    return { x, y, radius: radius * (1 - thinning * clamp(step / steps)) };
-  });
+    discs.push({ x, y, radius: radius * (1 - thinning * clamp(step / steps)) });
+  }
+  return discs;
 }
 
 /** A pair of seed leaves at the tip of `shoot`, folded when small and spread when large. */

@@ -44,5 +44,5 @@ export function settleOptions(options: SimulationOptions): SimulationSettings {
   if (buried && substrate === "paper") {
     throw new InputError('Seeds cannot be buried in paper. Use the substrate "soil".');
   }
-  return { ...parsed.data, substrate } as SimulationSettings;
+  return { ...parsed.data, substrate };
 }

@@ -17,6 +17,8 @@ interface Stage {
   light: number;
   exposure: Exposure;
   bench: Canvas;
+  /** Painted over for each frame. */
+  scene: Canvas;
   dishes: { substrate: Canvas; rim: Canvas; looks: Look[] }[];
 }
 
@@ -30,8 +32,8 @@ export function renderFrame(plan: TrialPlan, series: SeriesPlan, frame: number):
   const { settings, photoSize } = plan;
   const { state, shift } = series.frames[frame]!;
   const random = new Random(settings.seed, "photo", series.name, frame);
-  const scene = new Canvas(photoSize.width, photoSize.height);
-  scene.stamp(stage.bench, { x: scene.middle.x + shift.x, y: scene.middle.y + shift.y, angle: 0 });
+  const { scene } = stage;
+  scene.cover(stage.bench, shift);
   for (const [index, dish] of series.dishes.entries()) {
     const { substrate, rim, looks } = stage.dishes[index]!;
     const pose = dish.poses[frame]!;
@@ -65,6 +67,7 @@ function buildStage({ settings, photoSize }: TrialPlan, series: SeriesPlan): Sta
       softness: random.uniform(0.06, 0.12),
       grain: random.uniform(2, 3.2),
     },
+    scene: new Canvas(photoSize.width, photoSize.height),
     bench: paintBench(photoSize, settings.size, random),
     dishes: series.dishes.map((dish) => ({
       rim: paintRim(settings.size, light, random),

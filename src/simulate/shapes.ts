@@ -16,7 +16,7 @@ export interface Surface {
   gloss: number;
 }
 
-/** In all of these, `light` is the direction towards the lamp, in radians. */
+/** Throughout this file, `light` is the direction towards the lamp, in radians. */
 export function paintOval(canvas: Canvas, oval: Oval, surface: Surface, light: number): void {
   const { halfLength, halfWidth } = oval;
   const { pattern, lumpiness, taper, gloss } = surface;

@@ -1,4 +1,3 @@
-import { clipBox } from "../boxes/box.js";
 import type { Box, LabeledBox } from "../boxes/box.js";
 import { seedlingAt } from "./growth.js";
 import type { Seedling } from "./growth.js";
@@ -25,7 +24,7 @@ export function trueBoxes(plan: TrialPlan, series: SeriesPlan, frame: number): T
     dish.seeds.forEach((seed, index) => {
       const seedling = seedlingAt(plan.settings, seed, dish.poses[frame]!, frame);
       if (!seedling) return;
-      const { x1, y1, x2, y2 } = clipBox(bounds(seedling), plan.photoSize);
+      const { x1, y1, x2, y2 } = bounds(seedling);
       const { x, y } = seedling.position;
       const classId = seedling.ageHours >= 0 ? 1 : 0;
       boxes.push({ x1, y1, x2, y2, classId, dish: dish.name, seed: index, x, y });

@@ -128,7 +128,8 @@ function truthRows(dish: DishPlan, intervalHours: number): Value[][] {
   return dish.seeds.map((seed, index) => {
     const { status, afterFrame, byFrame, germinationHours } = seed;
     const { x, y } = placeAt(dish.poses[0]!)(seed);
-    const times = byFrame === null ? [null, null] : [byFrame * intervalHours, germinationHours];
+    const times =
+      byFrame === null ? [null, null] : [byFrame * intervalHours, germinationHours!.toFixed(3)];
     return [
       dish.name,
       index + 1,
