@@ -25,8 +25,8 @@ export function scatterClutter(
   for (const crumb of some(9, 1.2, 3.6)) {
     paintLump(canvas, crumb, mix([58, 44, 34], [164, 138, 100], random.uniform()), light, random);
   }
-  for (const husk of some(3, 4, 7.5)) {
-    const flake = { ...husk, halfWidth: husk.halfWidth * 0.55 };
+  for (const husk of some(3, 3.5, 6)) {
+    const flake = { ...husk, halfWidth: husk.halfWidth * 0.45 };
     paintLump(canvas, flake, mix([124, 88, 52], [190, 164, 116], random.uniform()), light, random);
   }
   for (const drop of some(settings.substrate === "paper" ? 6 : 0, 2, 7)) {
