@@ -34,3 +34,13 @@ export interface Dataset {
 export function isLabeled(photo: Photo): photo is LabeledPhoto {
   return photo.boxes !== undefined;
 }
+
+export const SPLITS = ["train", "val", "test"] as const;
+export type Split = (typeof SPLITS)[number];
+
+export const LABEL_FORMATS = ["yolo", "coco", "voc"] as const;
+export type LabelFormat = (typeof LABEL_FORMATS)[number];
+
+export function allPhotos(dataset: Dataset): Photo[] {
+  return SPLITS.flatMap((split) => dataset[split]);
+}

@@ -6,13 +6,29 @@ import { InputError } from "../files/errors.js";
 const OUTPUT_MARKER = ".plumule-output";
 const LITTER =
   /^(\..*|__MACOSX|@eaDir|#recycle|\$RECYCLE\.BIN|System Volume Information|lost\+found|node_modules)$/i;
-const PHOTO_KINDS = "JPEG, PNG, TIFF or WebP";
+const PHOTO_EXTENSION = /\.(jpe?g|png|tiff?|webp)$/i;
 
 /** Orders text with its numbers by value, so that t2 precedes t10, in any locale. */
 export const naturalOrder = new Intl.Collator("en", { numeric: true }).compare;
 
 export function isPhotoPath(path: string): boolean {
-  return /\.(jpe?g|png|tiff?|webp)$/i.test(path);
+  return PHOTO_EXTENSION.test(path);
+}
+
+export function withoutPhotoExtension(path: string): string {
+  return path.replace(PHOTO_EXTENSION, "");
+}
+
+/** Whether a file or folder of this name is hidden, or left by an operating system. */
+export function isLitter(name: string): boolean {
+  return LITTER.test(name);
+}
+
+export function noPhotosError(
+  where: string,
+  hint = "Plumule reads JPEG, PNG, TIFF and WebP files.",
+): InputError {
+  return new InputError(`${where}: no photos found. ${hint}`);
 }
 
 /** Whether `path` is a file, a folder or not there. Links are followed. */
@@ -38,7 +54,7 @@ export async function listFiles(root: string): Promise<string[]> {
     visited.add(real);
     const entries = await readdir(folder, { withFileTypes: true });
     if (folder !== root && entries.some(({ name }) => name === OUTPUT_MARKER)) return;
-    for (const entry of entries.filter(({ name }) => !LITTER.test(name))) {
+    for (const entry of entries.filter(({ name }) => !isLitter(name))) {
       const path = join(folder, entry.name);
       if (entry.isDirectory()) await visit(path);
       else if (entry.isFile()) files.push(path);
@@ -78,8 +94,7 @@ export async function findPhotos(inputs: string[]): Promise<string[]> {
     });
   }
   if (byRealPath.size === 0) {
-    const where = inputs.slice(0, 3).join(", ") + (inputs.length > 3 ? ", ..." : "");
-    throw new InputError(`${where}: no photos found. Plumule reads ${PHOTO_KINDS} files.`);
+    throw noPhotosError(inputs.slice(0, 3).join(", ") + (inputs.length > 3 ? ", ..." : ""));
   }
   return [...byRealPath.values()].sort(naturalOrder);
 }
