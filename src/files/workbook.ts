@@ -1,5 +1,4 @@
 import writeXlsxFile, { type Cell } from "write-excel-file/node";
-import { writeAtomic } from "./atomic.js";
 import type { TidyTable, Value } from "./csv.js";
 
 const MAX_SHEET_NAME = 31;
@@ -18,8 +17,8 @@ function columnWidth({ columns, rows }: TidyTable, column: number): number {
   return Math.min(COLUMN_CHARACTERS.most, Math.max(COLUMN_CHARACTERS.least, longest + 2));
 }
 
-/** Writes one sheet per table. Text is stored as text, so a name such as `=A1` is never run. */
-export async function writeWorkbook(path: string, tables: readonly TidyTable[]): Promise<void> {
+/** An xlsx file with one sheet per table. Text is stored as text, so a name such as `=A1` is never run. */
+export async function formatWorkbook(tables: readonly TidyTable[]): Promise<Buffer> {
   const sheets = tables.map((table) => ({
     sheet: table.name.slice(0, MAX_SHEET_NAME),
     stickyRowsCount: 1,
@@ -29,5 +28,5 @@ export async function writeWorkbook(path: string, tables: readonly TidyTable[]):
       ...table.rows.map((row) => row.map(toCell)),
     ],
   }));
-  await writeAtomic(path, await writeXlsxFile(sheets).toBuffer());
+  return writeXlsxFile(sheets).toBuffer();
 }

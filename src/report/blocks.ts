@@ -36,6 +36,11 @@ export function dataTable<Row>(
   </div>`;
 }
 
+/** A value or a heading, followed in small type by its interval or unit. */
+export function detailed(main: Content, detail: Content): Content {
+  return detail ? html`${main} <small>${detail}</small>` : main;
+}
+
 /** A row of headline figures, as `[label, value]`. */
 export function facts(items: readonly (readonly [string, Content])[]): Html {
   const fact = ([label, value]: readonly [string, Content]): Html =>

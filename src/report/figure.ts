@@ -26,6 +26,9 @@ export interface Drawing {
   columns?: number;
   legend?: readonly LegendEntry[];
   legendTitle?: string;
+  /** Axis titles that all panels share. */
+  xLabel?: string;
+  yLabel?: string;
 }
 
 /** Okabe and Ito's colours, which readers with any common colour blindness can tell apart. */
@@ -46,6 +49,14 @@ const FONT_PX = 12;
 const LEGEND_ROW_PX = 19;
 const SWATCH_PX = 24;
 const DEFAULT_HEIGHT_PX = 300;
+const AXIS_TITLE_PX = 18;
+const AXIS: Plot.ScaleOptions = {
+  labelAnchor: "center",
+  labelArrow: "none",
+  line: true,
+  tickSize: 4,
+};
+const COORDINATES = ["d", "transform", "cx", "cy", "x1", "x2", "y1", "y2"];
 
 const { document } = parseHTML("<!doctype html><html></html>");
 
@@ -53,6 +64,16 @@ const { document } = parseHTML("<!doctype html><html></html>");
 export function textWidthPx(text: string): number {
   const wide = text.match(/[\u2e80-\uffef]/g)?.length ?? 0;
   return FONT_PX * (0.56 * (text.length - wide) + wide);
+}
+
+/** Cuts a label that would be wider than `widthPx`. */
+export function fitText(text: string, widthPx: number): string {
+  if (textWidthPx(text) <= widthPx) return text;
+  const letters = [...text];
+  const kept = Math.floor((letters.length * widthPx) / textWidthPx(text)) - 1;
+  // Labels of treatments tend to differ at their ends.
+  const tail = Math.max(1, Math.floor(kept / 2));
+  return `${letters.slice(0, Math.max(1, kept - tail)).join("")}…${letters.slice(-tail).join("")}`;
 }
 
 function legendMarkup({ legend = [], legendTitle }: Drawing, width: number): [Html, number] {
@@ -73,41 +94,58 @@ function legendMarkup({ legend = [], legendTitle }: Drawing, width: number): [Ht
     ({ label, color, dash = "none" }) =>
       html`<g transform="${place(SWATCH_PX + textWidthPx(label))}">
         <path d="M0,-4h19" stroke="${color}" stroke-width="2.5" stroke-dasharray="${dash}" />
-        <text x="${SWATCH_PX}">${label}</text>
+        <text x="${SWATCH_PX}">${fitText(label, width - SWATCH_PX)}</text>
       </g>`,
   );
   return [html`${title}${entries}`, y + 9];
 }
 
-/** Plot's own SVG leans on a style sheet, which drawing programs ignore; attributes replace it. */
+/** Plot's own SVG leans on a style sheet, which drawing programs ignore, so only its marks are kept. */
 function panelMarkup(options: Plot.PlotOptions, width: number, height: number): Html {
-  const svg = Plot.plot({ marginLeft: 52, marginBottom: 42, ...options, width, height, document });
+  const svg = Plot.plot({
+    marginLeft: 52,
+    marginBottom: 42,
+    ...options,
+    x: { ...AXIS, ...options.x },
+    y: { ...AXIS, ...options.y },
+    width,
+    height,
+    document,
+  });
   svg.querySelector("style")?.remove();
-  for (const element of svg.querySelectorAll("[aria-label]")) element.removeAttribute("aria-label");
-  return new Html(
-    svg.innerHTML
-      .replace(/ (d|transform|c?[xy][12]?|width|height)="[^"]*"/g, (attribute) =>
-        attribute.replace(/(\.\d\d)\d+/g, "$1"),
-      )
-      .replaceAll("&nbsp;", "&#160;"),
-  );
+  for (const element of svg.querySelectorAll("*")) {
+    element.removeAttribute("aria-label");
+    for (const name of COORDINATES) {
+      const value = element.getAttribute(name);
+      if (value) element.setAttribute(name, value.replace(/(\.\d\d)\d+/g, "$1"));
+    }
+  }
+  return new Html(svg.innerHTML);
 }
 
 function renderSvg(drawing: Drawing, width: number, description: string): string {
-  const { panels, columns = 1 } = drawing;
+  const { panels, columns = 1, xLabel, yLabel } = drawing;
   const [legend, legendHeight] = legendMarkup(drawing, width);
-  const panelWidth = Math.floor(width / columns);
+  const left = yLabel ? AXIS_TITLE_PX : 0;
+  const panelWidth = Math.floor((width - left) / columns);
   const placed: Html[] = [];
   let top = legendHeight;
   for (let first = 0; first < panels.length; first += columns) {
     const row = panels.slice(first, first + columns);
     const height = Math.max(...row.map((panel) => panel.height ?? DEFAULT_HEIGHT_PX));
     for (const [column, panel] of row.entries()) {
-      const marks = panelMarkup(panel, panelWidth, height);
-      const shift = `translate(${column * panelWidth},${top})`;
-      placed.push(html`<g transform="${shift}" text-anchor="middle">${marks}</g>`);
+      const shift = `translate(${left + column * panelWidth},${top})`;
+      placed.push(html`<g transform="${shift}">${panelMarkup(panel, panelWidth, height)}</g>`);
     }
     top += height;
+  }
+  if (yLabel) {
+    const place = `translate(13,${(legendHeight + top) / 2 - 8}) rotate(-90)`;
+    placed.push(html`<text transform="${place}">${yLabel}</text>`);
+  }
+  if (xLabel) {
+    top += AXIS_TITLE_PX;
+    placed.push(html`<text x="${(left + width) / 2 + 10}" y="${top - 5}">${xLabel}</text>`);
   }
   return html`<svg
     xmlns="http://www.w3.org/2000/svg"
@@ -122,7 +160,8 @@ function renderSvg(drawing: Drawing, width: number, description: string): string
   >
     <desc>${description}</desc>
     <rect width="${width}" height="${top}" fill="#fff" />
-    ${legend}${placed}
+    ${legend}
+    <g text-anchor="middle">${placed}</g>
   </svg>`.markup;
 }
 

@@ -1,0 +1,103 @@
+import * as Plot from "@observablehq/plot";
+import type { DoseResponse, GerminationAnalysis } from "../../stats/results.js";
+import { bullets, dataTable, detailed, folded, note, paragraph } from "../blocks.js";
+import { withInterval } from "../estimates.js";
+import { COLORS, type Figure, figureBlock, makeFigure } from "../figure.js";
+import { BLANK, fixed } from "../format.js";
+import type { Content } from "../html.js";
+import { fittedMarks } from "./curves.js";
+import { levelsLabel, levelText, type Panel, PERCENT_AXIS, smallMultiples } from "./series.js";
+
+const MAX_PANELS = 24;
+/** Doses that span more than this ratio get a logarithmic axis. */
+const LOG_AXIS_RATIO = 25;
+
+function dosePanel(analysis: GerminationAnalysis, response: DoseResponse): Panel {
+  const { factor, ec50 } = response;
+  const pooled = response.treatments.map((position) => {
+    const { levels, germinationPercent, germinationInterval } = analysis.treatments[position]!;
+    return { dose: levels[factor], percent: germinationPercent, ...germinationInterval };
+  });
+  const dishes = analysis.dishes
+    .filter(({ treatment }) => response.treatments.includes(treatment))
+    .map(({ levels, germinationPercent }) => [levels[factor], germinationPercent]);
+  return {
+    title: levelsLabel(response.within),
+    marks: [
+      ...fittedMarks(response.curve, COLORS[0]),
+      Plot.ruleX(ec50 && !response.extrapolated ? [ec50.value] : [], {
+        stroke: COLORS[1],
+        strokeDasharray: "4 3",
+      }),
+      Plot.dot(dishes, { r: 2.2, stroke: "#8b9490", strokeWidth: 0.9 }),
+      Plot.ruleX(pooled, { x: "dose", y1: "low", y2: "high", strokeWidth: 1.2 }),
+      Plot.dot(pooled, { x: "dose", y: "percent", r: 3, fill: "currentColor" }),
+    ],
+  };
+}
+
+function doseAxis(doses: number[]): Plot.ScaleOptions {
+  const domain = [doses[0]!, doses.at(-1)!];
+  const least = doses.find((dose) => dose > 0);
+  if (domain[0]! < 0 || !least || domain[1]! / least <= LOG_AXIS_RATIO) return { domain, inset: 8 };
+  // Linear below the least dose, so that the control has a place on the axis.
+  const ticks = doses.length <= 8 ? doses : doses.filter((_, at) => at % 2 === 0);
+  return { domain, inset: 8, type: "symlog", constant: least / 2, ticks, tickFormat: levelText };
+}
+
+function ec50Cell({ ec50, ec50Between, extrapolated }: DoseResponse): Content {
+  if (ec50) return [withInterval(ec50.value, ec50.interval), extrapolated && "†"];
+  return ec50Between ? `between ${ec50Between.map(levelText).join(" and ")}` : BLANK;
+}
+
+function doseTable(responses: DoseResponse[]): Content {
+  const others = Object.keys(responses[0]!.within);
+  const formulas = new Set(responses.flatMap(({ formula }) => formula ?? []));
+  const remarks = [
+    "The EC50 is the dose that halves the control's germination, or gives half of the rise; it is not the dose at 50% germination. Brackets hold 95% confidence intervals.",
+    responses.some(({ extrapolated }) => extrapolated) && "† Outside the doses tested.",
+    formulas.size > 0 && `Fitted: ${[...formulas].join("; ")}.`,
+  ];
+  return [
+    dataTable(responses, [
+      others.length > 0 && { header: "At", text: true, cell: (row) => levelsLabel(row.within) },
+      { header: "Shape", text: true, cell: (row) => row.shape },
+      { header: detailed("At dose 0", "(%)"), cell: (row) => fixed(row.controlPercent) },
+      { header: "EC10", cell: ({ ec10 }) => withInterval(ec10?.value, ec10?.interval) },
+      { header: "EC50", cell: ec50Cell },
+      { header: "EC90", cell: ({ ec90 }) => withInterval(ec90?.value, ec90?.interval) },
+    ]),
+    note(remarks.filter(Boolean).join(" ")),
+  ];
+}
+
+/** A figure and a table for each numeric factor. */
+export function doseBlocks(analysis: GerminationAnalysis): { figure: Figure; body: Content }[] {
+  return analysis.factors.flatMap(({ name, levels }) => {
+    const responses = analysis.doseResponses.filter(({ factor }) => factor === name);
+    if (responses.length === 0) return [];
+    const panels = responses.slice(0, MAX_PANELS).map((each) => dosePanel(analysis, each));
+    const x = doseAxis(levels as number[]);
+    const caption = [
+      `Final germination against ${name}. Dots are pooled values with 95% confidence intervals; rings are single dishes.`,
+      responses.some(({ curve }) => curve.length > 0) && "Lines are fits with 95% bands.",
+      responses.some(({ ec50, extrapolated }) => ec50 && !extrapolated) && "Dashes mark the EC50.",
+      x.type && "The dose axis is logarithmic above the least dose.",
+      responses.length > MAX_PANELS && `The first ${MAX_PANELS} panels are shown.`,
+    ];
+    const figure = makeFigure(`dose-${name}`, caption.filter(Boolean).join(" "), (layout) => ({
+      ...smallMultiples(panels, layout, { x, y: PERCENT_AXIS }),
+      xLabel: name,
+      yLabel: "Final germination (%)",
+    }));
+    const summaries = responses.map(({ summary }) => summary);
+    const body = [
+      responses.length === 1 && paragraph(summaries[0]),
+      figureBlock(figure),
+      responses.some(({ shape, ec50Between }) => shape !== "none" || ec50Between) &&
+        doseTable(responses),
+      responses.length > 1 && folded("Each curve in words", bullets(summaries)),
+    ];
+    return [{ figure, body }];
+  });
+}
