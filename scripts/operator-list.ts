@@ -1,0 +1,90 @@
+/**
+ * The operators in use, by the name that TypeScript gives them. One whose first argument is a
+ * tensor becomes a method of Tensor; the others become functions. A final underscore means in place.
+ */
+export const operatorList: Record<string, string> = {
+  // Making and moving
+  zeros: "aten::zeros",
+  ones: "aten::ones",
+  full: "aten::full",
+  arange: "aten::arange",
+  zerosLike: "aten::zeros_like",
+  uniform_: "aten::uniform_",
+  fill_: "aten::fill_.Scalar",
+  copy_: "aten::copy_",
+  clone: "aten::clone",
+  contiguous: "aten::contiguous",
+  cast: "aten::to.dtype",
+  to: "aten::to.device",
+  detach: "aten::detach",
+  requiresGrad_: "aten::requires_grad_",
+  item: "aten::item",
+
+  // Shapes
+  reshape: "aten::reshape",
+  permute: "aten::permute",
+  transpose: "aten::transpose.int",
+  unsqueeze: "aten::unsqueeze",
+  narrow: "aten::narrow",
+  select: "aten::select.int",
+  chunk: "aten::chunk",
+  unbind: "aten::unbind.int",
+  flip: "aten::flip",
+  cat: "aten::cat",
+  stack: "aten::stack",
+  pad: "aten::constant_pad_nd",
+
+  // Indexing
+  indexSelect: "aten::index_select",
+  scatterReduce: "aten::scatter_reduce.two",
+  nonzero: "aten::nonzero",
+  argsort: "aten::argsort.stable",
+  where: "aten::where.self",
+
+  // Arithmetic
+  add: "aten::add.Tensor",
+  sub: "aten::sub.Tensor",
+  mul: "aten::mul.Tensor",
+  div: "aten::div.Tensor",
+  mul_: "aten::mul_.Tensor",
+  neg: "aten::neg",
+  pow: "aten::pow.Tensor_Scalar",
+  square: "aten::square",
+  rsqrt: "aten::rsqrt",
+  abs: "aten::abs",
+  atan: "aten::atan",
+  clamp: "aten::clamp",
+  clamp_: "aten::clamp_",
+  lerp_: "aten::lerp_.Scalar",
+  minimum: "aten::minimum",
+  maximum: "aten::maximum",
+  eq: "aten::eq.Tensor",
+  gt: "aten::gt.Scalar",
+  nanToNum: "aten::nan_to_num",
+  sum: "aten::sum",
+  sumOver: "aten::sum.dim_IntList",
+  norm: "aten::linalg_vector_norm",
+  matmul: "aten::matmul",
+  baddbmm: "aten::baddbmm",
+
+  // Layers
+  sigmoid: "aten::sigmoid",
+  silu: "aten::silu",
+  softplus: "aten::softplus",
+  softmax: "aten::softmax.int",
+  logSoftmax: "aten::log_softmax.int",
+  conv2d: "aten::conv2d",
+  batchNorm: "aten::batch_norm",
+  maxPool2d: "aten::max_pool2d",
+  upsampleNearest2d: "aten::upsample_nearest2d",
+  upsampleBilinear2d: "aten::upsample_bilinear2d",
+  packConvWeight: "mkldnn::_reorder_convolution_weight",
+  fusedConv: "mkldnn::_convolution_pointwise",
+
+  // Many tensors in one call
+  foreachCopy_: "aten::_foreach_copy_",
+  foreachLerp_: "aten::_foreach_lerp_.Scalar",
+  foreachNorm: "aten::_foreach_norm.Scalar",
+  fusedAdamW_: "aten::_fused_adamw_",
+  fusedSgd_: "aten::_fused_sgd_",
+};

@@ -1,0 +1,81 @@
+import { type Box, scaleBox, shiftBox, type Size } from "../boxes/box.js";
+
+export interface Orientation {
+  flipX: boolean;
+  flipY: boolean;
+  /** Swaps x and y, before the flips. With them it gives all quarter turns. */
+  transpose: boolean;
+}
+
+export const UPRIGHT: Orientation = { flipX: false, flipY: false, transpose: false };
+
+/** A photo as the network sees it: decoded at this size, which sets its pixel coordinates. */
+export interface ScaledPhoto extends Size {
+  path: string;
+}
+
+/** How a rectangle of a photo lands in a view. Both rectangles are in whole pixels. */
+export interface Patch extends Orientation {
+  photo: ScaledPhoto;
+  source: Box;
+  target: Box;
+}
+
+export function sizeOf({ x1, y1, x2, y2 }: Box): Size {
+  return { width: x2 - x1, height: y2 - y1 };
+}
+
+export function wholeOf({ width, height }: Size): Box {
+  return { x1: 0, y1: 0, x2: width, y2: height };
+}
+
+/** `path` at the scale where its longer side is `size` pixels. */
+export function scaledPhoto({ path, width, height }: ScaledPhoto, size: number): ScaledPhoto {
+  const side = (length: number): number =>
+    Math.max(1, Math.round((length * size) / Math.max(width, height)));
+  return { path, width: side(width), height: side(height) };
+}
+
+/** From a photo's pixels at one size to its pixels at another. */
+export function resizeBox<T extends Box>(box: T, from: Size, to: Size): T {
+  return scaleBox(box, to.width / from.width, to.height / from.height);
+}
+
+function toUnit<T extends Box>(box: T, frame: Box): T {
+  return resizeBox(shiftBox(box, -frame.x1, -frame.y1), sizeOf(frame), { width: 1, height: 1 });
+}
+
+function fromUnit<T extends Box>(box: T, frame: Box): T {
+  return shiftBox(resizeBox(box, { width: 1, height: 1 }, sizeOf(frame)), frame.x1, frame.y1);
+}
+
+function transposed<T extends Box>(box: T, { transpose }: Orientation): T {
+  return transpose ? { ...box, x1: box.y1, y1: box.x1, x2: box.y2, y2: box.x2 } : box;
+}
+
+function flipped<T extends Box>(unit: T, { flipX, flipY }: Orientation): T {
+  return {
+    ...unit,
+    ...(flipX && { x1: 1 - unit.x2, x2: 1 - unit.x1 }),
+    ...(flipY && { y1: 1 - unit.y2, y2: 1 - unit.y1 }),
+  };
+}
+
+export function photoToView<T extends Box>(box: T, patch: Patch): T {
+  return fromUnit(flipped(transposed(toUnit(box, patch.source), patch), patch), patch.target);
+}
+
+export function viewToPhoto<T extends Box>(box: T, patch: Patch): T {
+  return fromUnit(transposed(flipped(toUnit(box, patch.target), patch), patch), patch.source);
+}
+
+/** The part of `box` inside `frame`; it has no area where they do not meet. */
+export function within<T extends Box>(box: T, frame: Box): T {
+  return {
+    ...box,
+    x1: Math.max(box.x1, frame.x1),
+    y1: Math.max(box.y1, frame.y1),
+    x2: Math.min(box.x2, frame.x2),
+    y2: Math.min(box.y2, frame.y2),
+  };
+}

@@ -1,0 +1,153 @@
+import { area, type Box, center, type LabeledBox } from "../boxes/box.js";
+import type { Random } from "../random/random.js";
+import { drawColorMap } from "./color.js";
+import { type Patch, photoToView, type ScaledPhoto, sizeOf, wholeOf, within } from "./patch.js";
+import type { Layer, View } from "./view.js";
+
+/** Objects to learn, and regions that are taught neither as objects nor as background. */
+export interface Labels {
+  boxes: LabeledBox[];
+  ignored: Box[];
+}
+
+/** A photo to draw views from. Its labels, true or not, cover `region`, and views stay inside it. */
+export interface Source extends Labels {
+  photo: ScaledPhoto;
+  region: Box;
+}
+
+export interface TrainingView extends View, Labels {
+  /** Multiplies the view's losses; 1 if absent. */
+  weight?: number;
+}
+
+export interface Augmentation {
+  /** Views are enlarged or shrunk by up to this factor. */
+  zoom: number;
+  /** One side is stretched against the other by up to this factor. */
+  stretch: number;
+  /** 0 leaves colours as they are; 1 suits ordinary changes of light. */
+  color: number;
+  /** Vertical flips and quarter turns, which suit photos taken from above. */
+  turns: boolean;
+  /** The shares of views that are mosaics of four photos, and blends of two. */
+  mosaic: number;
+  mixup: number;
+  /** The share of crops that are placed over an object, rather than anywhere. */
+  focus: number;
+}
+
+/** An object with less of its box in view may have lost the part that tells its class. */
+const MIN_VISIBLE = Number(process.env.X_VIS ?? 0.5);
+
+/** A box of a class drawn by the root of its frequency, so that rare classes are seen more. */
+function pickObject(boxes: LabeledBox[], random: Random): LabeledBox {
+  const counts = new Map<number, number>();
+  for (const { classId } of boxes) counts.set(classId, (counts.get(classId) ?? 0) + 1);
+  let left = random.uniform(
+    0,
+    [...counts.values()].reduce((sum, n) => sum + Math.sqrt(n), 0),
+  );
+  const chosen = [...counts].find(([, count]) => (left -= Math.sqrt(count)) <= 1e-9)![0];
+  return random.pick(boxes.filter(({ classId }) => classId === chosen));
+}
+
+/** A random crop of `source` that lands in `frame`, and fills it if the photo is large enough. */
+export function drawPatch(
+  source: Source,
+  frame: Box,
+  settings: Augmentation,
+  random: Random,
+): Patch {
+  const { region, boxes } = source;
+  const transpose = settings.turns && random.chance(0.5);
+  const zoom = random.logUniform(1 / settings.zoom, settings.zoom);
+  const stretch = Math.sqrt(random.logUniform(1 / settings.stretch, settings.stretch));
+  const object =
+    boxes.length > 0 && random.chance(settings.focus) && center(pickObject(boxes, random));
+
+  /** Along one axis of the photo, where the crop is cut and where it lands. */
+  const place = (axis: "x" | "y", scale: number): { from: number[]; to: number[] } => {
+    const lands = transpose === (axis === "x") ? "y" : "x";
+    const [start, end] = [region[`${axis}1`], region[`${axis}2`]];
+    const room = frame[`${lands}2`] - frame[`${lands}1`];
+    const wanted = Math.max(1, Math.round(room / scale));
+    const taken = Math.min(wanted, end - start);
+    const filled = taken === wanted ? room : Math.max(1, Math.round(taken * scale));
+    const middle = object
+      ? object[axis] + random.uniform(-0.35, 0.35) * taken
+      : random.uniform(start, end);
+    const from = Math.min(Math.max(Math.round(middle - taken / 2), start), end - taken);
+    const to = frame[`${lands}1`] + random.integer(room - filled + 1);
+    return { from: [from, from + taken], to: [to, to + filled] };
+  };
+  const [x, y] = [place("x", zoom * stretch), place("y", zoom / stretch)];
+  const box = (xs: number[], ys: number[]): Box => ({
+    x1: xs[0]!,
+    y1: ys[0]!,
+    x2: xs[1]!,
+    y2: ys[1]!,
+  });
+  return {
+    photo: source.photo,
+    source: box(x.from, y.from),
+    target: transpose ? box(y.to, x.to) : box(x.to, y.to),
+    transpose,
+    flipX: random.chance(0.5),
+    flipY: settings.turns && random.chance(0.5),
+  };
+}
+
+/** A photo's labels in the pixels of a view. Objects mostly cut off become ignored regions. */
+export function labelsInView({ boxes, ignored }: Labels, patch: Patch): Labels {
+  const labels: Labels = { boxes: [], ignored: [] };
+  const seen = <T extends Box>(box: T): T => within(box, patch.source);
+  for (const box of boxes) {
+    if (area(seen(box)) === 0) continue;
+    const { width, height } = sizeOf(patch.source);
+    // An object larger than the crop can never be seen whole, and is learnt from its parts.
+    const mostVisible = Math.min(box.x2 - box.x1, width) * Math.min(box.y2 - box.y1, height);
+    const isTaught = area(seen(box)) >= MIN_VISIBLE * mostVisible;
+    (isTaught ? labels.boxes : labels.ignored).push(photoToView(seen(box), patch));
+  }
+  for (const region of ignored.map(seen)) {
+    if (area(region) > 0) labels.ignored.push(photoToView(region, patch));
+  }
+  return labels;
+}
+
+function mosaicFrames(side: number, random: Random): Box[] {
+  const [x, y] = [0, 1].map(() => Math.round(side * random.uniform(0.3, 0.7))) as [number, number];
+  return [
+    { x1: 0, y1: 0, x2: x, y2: y },
+    { x1: x, y1: 0, x2: side, y2: y },
+    { x1: 0, y1: y, x2: x, y2: side },
+    { x1: x, y1: y, x2: side, y2: side },
+  ];
+}
+
+/** A strongly augmented square view of `source`. Mosaic and mixup take their other photos from `others`. */
+export function drawView(
+  source: Source,
+  others: readonly Source[],
+  side: number,
+  settings: Augmentation,
+  random: Random,
+): TrainingView {
+  const view: TrainingView = { width: side, height: side, layers: [], boxes: [], ignored: [] };
+  const drawLayer = (first: Source): Layer => {
+    const frames = random.chance(settings.mosaic) ? mosaicFrames(side, random) : [wholeOf(view)];
+    const patches = random.shuffled(frames).map((frame, at) => {
+      const from = at === 0 ? first : random.pick(others);
+      const patch = drawPatch(from, frame, settings, random);
+      const { boxes, ignored } = labelsInView(from, patch);
+      view.boxes = view.boxes.concat(boxes);
+      view.ignored = view.ignored.concat(ignored);
+      return patch;
+    });
+    return { patches, color: drawColorMap(random, settings.color) };
+  };
+  view.layers.push(drawLayer(source));
+  if (random.chance(settings.mixup)) view.layers.push(drawLayer(random.pick(others)));
+  return view;
+}

@@ -1,0 +1,49 @@
+import type { Box, Detection, LabeledBox } from "../boxes/box.js";
+import type { Module } from "../nn/module.js";
+import type { Tensor } from "../tensor/tensor.js";
+
+/** What one image should teach, in its own pixels. */
+export interface Target {
+  boxes: LabeledBox[];
+  /** Regions that are taught neither as objects nor as background. */
+  ignored: Box[];
+  /** Multiplies this image's losses; 1 if absent. */
+  weight?: number;
+}
+
+/** Scalars by name, already weighted so that their sum is the loss. */
+export type Losses = Record<string, Tensor>;
+
+export interface FeatureMap {
+  /** [B, C, H / stride, W / stride] */
+  map: Tensor;
+  stride: number;
+}
+
+/** Every location's prediction before suppression, in float32. */
+export interface DenseOutputs {
+  /** [B, locations, classes] */
+  logits: Tensor;
+  /** [B, locations, 4], corners in pixels. */
+  boxes: Tensor;
+}
+
+export type Capability = "features" | "dense";
+
+/** Every detector takes images whose sides are multiples of this. */
+export const SIDE_MULTIPLE = 32;
+
+export function roundUpSide(side: number): number {
+  return Math.max(1, Math.ceil(side / SIDE_MULTIPLE)) * SIDE_MULTIPLE;
+}
+
+/** Only a detector looks inside its `Out`, which is plain data so that scopes can return it. */
+export interface Detector<Out = unknown> extends Module {
+  /** `images` is [B, 3, H, W], RGB from 0 to 1. Targets serve detectors that sample by them. */
+  forward(images: Tensor, targets?: Target[]): Out;
+  loss(out: Out, targets: Target[]): Losses;
+  /** Each image's boxes that score above `minScore`, best first, in bounds and without a cap. */
+  decode(out: Out, minScore: number): Detection[][];
+  features?(out: Out): FeatureMap[];
+  dense?(out: Out): DenseOutputs;
+}

@@ -1,0 +1,39 @@
+import { z } from "zod";
+import { detectorNames } from "../detectors/config.js";
+import type { Evaluation } from "../evaluation/evaluate.js";
+import { VersionedFile } from "../nn/versioned-file.js";
+
+const cardSchema = z
+  .object({
+    detector: z.object({ name: z.enum(detectorNames), classCount: z.int().min(1).max(10_000) }),
+    classes: z.array(z.string()),
+    /** For each class, the score from which a detection counts. */
+    thresholds: z.array(z.number().min(0).max(1)),
+    /** The longer side, in pixels, that training photos were brought to. */
+    size: z.int().positive(),
+    /** The typical longer side of those photos as they were taken. */
+    photoSide: z.number().positive(),
+    /** The longer side of the largest objects at `size`, which sets how far tiles overlap. */
+    objectSide: z.number().positive(),
+    /** Scores on labelled photos that it did not learn from. Absent where there were none. */
+    check: z
+      .object({
+        photos: z.int(),
+        evaluation: z.custom<Evaluation>((value) => value instanceof Object),
+      })
+      .optional(),
+  })
+  .refine(
+    ({ detector, classes, thresholds }) =>
+      classes.length === detector.classCount && thresholds.length === detector.classCount,
+    "The classes, thresholds and detector disagree.",
+  );
+
+/** All that a model file says besides its weights. */
+export type ModelCard = z.output<typeof cardSchema>;
+
+export const modelFile = new VersionedFile("model", 1, cardSchema);
+
+export function readModelCard(path: string): Promise<ModelCard> {
+  return modelFile.readContent(path);
+}

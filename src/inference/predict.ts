@@ -1,0 +1,72 @@
+import { area, type Detection } from "../boxes/box.js";
+import {
+  type Orientation,
+  type Patch,
+  sizeOf,
+  UPRIGHT,
+  viewToPhoto,
+  wholeOf,
+  within,
+} from "../augment/patch.js";
+import type { ScaledPhoto } from "../augment/patch.js";
+import { type PhotoPixels, renderViews } from "../augment/render.js";
+import type { Box } from "../boxes/box.js";
+import { type Detector, roundUpSide } from "../detectors/detector.js";
+import { groupBy } from "../photos/series.js";
+import { noGrad } from "../tensor/autograd.js";
+import { MemoryFormat } from "../tensor/dtype.js";
+import type { Runtime } from "../tensor/runtime.js";
+
+/** A detector in inference mode, and where it runs. */
+export interface Predictor {
+  detector: Detector;
+  runtime: Runtime;
+}
+
+/** Pixels in one forward pass. A CPU is fastest while the activations stay in its cache. */
+export function batchPixels({ device }: Runtime): number {
+  return 640 * 640 * (device === "cpu" ? 2 : 16);
+}
+
+/** `source` at its own scale, at the top left of a view. */
+export function plainPatch(photo: ScaledPhoto, source: Box, turn: Orientation = UPRIGHT): Patch {
+  const { width, height } = sizeOf(source);
+  const target = wholeOf(turn.transpose ? { width: height, height: width } : { width, height });
+  return { photo, source, target, ...turn };
+}
+
+/** What the detector finds in each patch, in the pixels of the patch's photo. */
+export function predictPatches(
+  { detector, runtime }: Predictor,
+  patches: readonly Patch[],
+  photos: PhotoPixels,
+  minScore: number,
+): Detection[][] {
+  const jobs = patches.map((patch, at) => {
+    const size = { width: roundUpSide(patch.target.x2), height: roundUpSide(patch.target.y2) };
+    return { at, patch, view: { ...size, layers: [{ patches: [patch] }] } };
+  });
+  // The fused kernels are channels-last at any precision.
+  const input = { ...runtime, layout: MemoryFormat.channelsLast };
+  const found: Detection[][] = [];
+  for (const alike of groupBy(jobs, ({ view }) => `${view.width}x${view.height}`).values()) {
+    const count = Math.max(1, Math.floor(batchPixels(runtime) / area(wholeOf(alike[0]!.view))));
+    for (let start = 0; start < alike.length; start += count) {
+      const batch = alike.slice(start, start + count);
+      noGrad(() => {
+        const images = renderViews(
+          batch.map(({ view }) => view),
+          photos,
+          input,
+        );
+        detector.decode(detector.forward(images), minScore).forEach((boxes, image) => {
+          const { at, patch } = batch[image]!;
+          found[at] = boxes
+            .map((box) => within(viewToPhoto(box, patch), patch.source))
+            .filter((box) => area(box) > 0);
+        });
+      });
+    }
+  }
+  return found;
+}

@@ -1,0 +1,101 @@
+import { noGrad } from "../tensor/autograd.js";
+import { MemoryFormat } from "../tensor/dtype.js";
+import { foreachNorm, full, fusedAdamW_, fusedSgd_, stack } from "../tensor/operators.generated.js";
+import type { Tensor } from "../tensor/tensor.js";
+import { disposeState, type State, withPrefix } from "./module.js";
+
+export const optimizerKinds = ["adamw", "sgd"] as const;
+
+export interface OptimizerSettings {
+  /** `sgd` is Nesterov's. */
+  kind: (typeof optimizerKinds)[number];
+  /** Applied to matrices and kernels, not to biases, normalisation or scalars. */
+  weightDecay: number;
+  /** Gradients with a greater joint norm are scaled down to it. */
+  maxGradientNorm: number;
+}
+
+const ADAM = { beta1: 0.9, beta2: 0.99, eps: 1e-8 };
+const SGD_MOMENTUM = 0.937;
+
+interface Slot {
+  name: string;
+  weight: Tensor;
+  gradient: Tensor;
+}
+
+/** Updates all parameters in two fused calls: one for those that decay, one for the others. */
+export class Optimizer {
+  readonly #momentum: State;
+  readonly #variance: State;
+
+  constructor(
+    readonly parameters: State,
+    private readonly settings: OptimizerSettings,
+    /** The memory format of the four-dimensional parameters. */
+    private readonly layout: MemoryFormat,
+  ) {
+    const zeroed = (): State =>
+      noGrad(() => new Map([...parameters].map(([name, p]) => [name, p.zerosLike().keep()])));
+    this.#momentum = zeroed();
+    this.#variance = settings.kind === "adamw" ? zeroed() : new Map<string, Tensor>();
+  }
+
+  /**
+   * `gradients` follow the order of `parameters`, and `count` is 1 on the first step. Returns
+   * false, and changes nothing, where a gradient is not finite.
+   */
+  step(gradients: (Tensor | null)[], learningRate: number, count: number): boolean {
+    return noGrad(() => {
+      const slots = [...this.parameters].flatMap(([name, weight], at): Slot[] => {
+        // The fused kernels walk raw memory, so a gradient must lie exactly as its weight does.
+        const memoryFormat = weight.shape.length === 4 ? this.layout : MemoryFormat.contiguous;
+        const gradient = gradients[at]?.contiguous({ memoryFormat });
+        return gradient ? [{ name, weight, gradient }] : [];
+      });
+      const norm = stack(foreachNorm(slots.map(({ gradient }) => gradient))).norm();
+      if (!Number.isFinite(norm.item())) return false;
+      const gradScale = norm.div(this.settings.maxGradientNorm).clamp({ min: 1 });
+      for (const decays of [true, false]) {
+        const group = slots.filter(({ weight }) => weight.shape.length > 1 === decays);
+        const decay = decays ? this.settings.weightDecay : 0;
+        if (group.length > 0) this.#update(group, { learningRate, count, decay, gradScale });
+      }
+      return true;
+    });
+  }
+
+  #update(
+    group: Slot[],
+    step: { learningRate: number; count: number; decay: number; gradScale: Tensor },
+  ): void {
+    const { learningRate: rate, count, decay, gradScale } = step;
+    const weights = group.map(({ weight }) => weight);
+    const gradients = group.map(({ gradient }) => gradient);
+    const momentum = group.map(({ name }) => this.#momentum.get(name)!);
+    if (this.settings.kind === "sgd") {
+      fusedSgd_(weights, gradients, momentum, decay, SGD_MOMENTUM, rate, 0, true, false, false, {
+        gradScale,
+      });
+      return;
+    }
+    const variance = group.map(({ name }) => this.#variance.get(name)!);
+    const counter = full([], count, { dtype: gradScale.dtype, device: gradScale.device });
+    const counts = group.map(() => counter);
+    const { beta1, beta2, eps } = ADAM;
+    // prettier-ignore
+    fusedAdamW_(weights, gradients, momentum, variance, [], counts, rate, beta1, beta2, decay, eps,
+      false, false, { gradScale });
+  }
+
+  state(): State {
+    return new Map([
+      ...withPrefix("momentum", this.#momentum),
+      ...withPrefix("variance", this.#variance),
+    ]);
+  }
+
+  dispose(): void {
+    disposeState(this.state());
+  }
+}

@@ -1,0 +1,27 @@
+import { createRequire } from "node:module";
+import { availableParallelism } from "node:os";
+import type { Monitored } from "../files/progress.js";
+import { attachBridge, type Bridge } from "./bridge.js";
+import { findOrInstallEngine, type Installation } from "./setup/installation.js";
+import { Tensor } from "./tensor.js";
+
+let starting: Promise<Installation> | undefined;
+
+async function start(monitor: Monitored): Promise<Installation> {
+  const installation = await findOrInstallEngine(monitor);
+  const loaded = createRequire(import.meta.url)(installation.bridge) as Bridge;
+  loaded.setWrapper((handle) => new Tensor(handle));
+  // libtorch counts the machine's physical cores, even where this process may use fewer.
+  loaded.setThreads(Math.min(loaded.hardware().threads, availableParallelism()));
+  attachBridge(loaded);
+  return installation;
+}
+
+/** Loads libtorch, setting it up first if this computer has not run Plumule before. */
+export function startEngine(monitor: Monitored = {}): Promise<Installation> {
+  starting ??= start(monitor).catch((error: unknown) => {
+    starting = undefined;
+    throw error;
+  });
+  return starting;
+}

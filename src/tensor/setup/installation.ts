@@ -1,0 +1,77 @@
+import { existsSync } from "node:fs";
+import { readFile } from "node:fs/promises";
+import { join, resolve } from "node:path";
+import envPaths from "env-paths";
+import { InputError } from "../../files/errors.js";
+import type { Monitored } from "../../files/progress.js";
+import { writeAtomic } from "../../files/atomic.js";
+import { withFolderLock } from "../../files/lock.js";
+import { bridgePath, compileBridge } from "./compile.js";
+import {
+  cachedLibtorch,
+  type Libtorch,
+  libtorchIn,
+  OLDEST_VERSION,
+  pythonsLibtorch,
+} from "./libtorch.js";
+
+export interface Installation {
+  libtorch: Libtorch;
+  /** The compiled Node addon. */
+  bridge: string;
+}
+
+/** Names the libtorch folder that set-up chose, so that later commands start without a search. */
+const CHOICE_FILE = "libtorch.txt";
+
+export function cacheFolder(): string {
+  return resolve(process.env.PLUMULE_CACHE || envPaths("plumule", { suffix: "" }).cache);
+}
+
+async function namedLibtorch(): Promise<Libtorch | undefined> {
+  if (!process.env.LIBTORCH) return undefined;
+  const libtorch = await libtorchIn(resolve(process.env.LIBTORCH));
+  if (libtorch) return libtorch;
+  throw new InputError(
+    `LIBTORCH is ${process.env.LIBTORCH}, which holds no libtorch ${OLDEST_VERSION} or later. ` +
+      "Point it at the folder that has include/ and lib/, or unset it.",
+  );
+}
+
+async function chosenLibtorch(cache: string): Promise<Libtorch | undefined> {
+  const choice = join(cache, CHOICE_FILE);
+  return existsSync(choice) ? libtorchIn(await readFile(choice, "utf8")) : undefined;
+}
+
+async function install(cache: string, monitor: Monitored): Promise<Installation> {
+  const named = await namedLibtorch();
+  const pythons = named ? undefined : await pythonsLibtorch();
+  const build = async (libtorch: Libtorch): Promise<Installation | string> => {
+    const bridge = await bridgePath(cache, libtorch);
+    const fault = await compileBridge(libtorch, bridge, monitor);
+    if (fault) return `The bridge does not work with the libtorch in ${libtorch.folder}:\n${fault}`;
+    if (!named) await writeAtomic(join(cache, CHOICE_FILE), libtorch.folder);
+    return { libtorch, bridge };
+  };
+  if (pythons) {
+    const built = await build(pythons);
+    if (typeof built !== "string") return built;
+    monitor.onProgress?.({ kind: "note", text: "Python's torch does not load under Node." });
+  }
+  const built = await build(named ?? (await cachedLibtorch(cache, monitor)));
+  if (typeof built !== "string") return built;
+  throw new InputError(`${built}\nIt needs a C++20 compiler (g++ 11 or later); CXX names another.`);
+}
+
+/** In order: `LIBTORCH`, a torch that Python can import, the pinned wheel in the cache. */
+export async function findOrInstallEngine(monitor: Monitored): Promise<Installation> {
+  if (process.platform === "win32") {
+    throw new InputError("On Windows, run Plumule's engine inside WSL: wsl --install");
+  }
+  const cache = cacheFolder();
+  const libtorch = (await namedLibtorch()) ?? (await chosenLibtorch(cache));
+  const bridge = libtorch && (await bridgePath(cache, libtorch));
+  if (bridge && existsSync(bridge)) return { libtorch, bridge };
+  monitor.onProgress?.({ kind: "note", text: "Setting up the engine." });
+  return withFolderLock(cache, () => install(cache, monitor), { waitSeconds: 3600 });
+}

@@ -1,0 +1,82 @@
+import { bridge, type TensorFacts } from "./bridge.js";
+import { DType } from "./dtype.js";
+import { TensorOperators } from "./operators.generated.js";
+import { scope } from "./scope.js";
+
+/** A handle on a libtorch tensor. Its operators are generated; scopes free it. */
+export class Tensor extends TensorOperators {
+  #facts: TensorFacts | undefined;
+
+  private get facts(): TensorFacts {
+    return (this.#facts ??= bridge().describe(this));
+  }
+
+  get shape(): readonly number[] {
+    return this.facts.shape;
+  }
+
+  get dtype(): DType {
+    return this.facts.dtype;
+  }
+
+  get device(): string {
+    return this.facts.device;
+  }
+
+  get requiresGrad(): boolean {
+    return this.facts.requiresGrad;
+  }
+
+  get count(): number {
+    return this.shape.reduce((product, length) => product * length, 1);
+  }
+
+  /** The length of one dimension; negative ones count from the end. */
+  size(dim: number): number {
+    const length = this.shape.at(dim);
+    if (length === undefined)
+      throw new RangeError(`No dimension ${dim} in [${this.shape.join()}].`);
+    return length;
+  }
+
+  float(): Tensor {
+    return this.cast(DType.float32);
+  }
+
+  /** The elements in row-major order, as stored. */
+  bytes(): Uint8Array {
+    return new Uint8Array(bridge().toBytes(this));
+  }
+
+  floats(): Float32Array {
+    return scope(() => new Float32Array(bridge().toBytes(this.float())));
+  }
+
+  /** For indices and counts, which float32 would round above 16 million. */
+  integers(): Int32Array {
+    return scope(() => new Int32Array(bridge().toBytes(this.cast(DType.int32))));
+  }
+}
+
+export function fromBytes(bytes: ArrayBufferView, shape: readonly number[], dtype: DType): Tensor {
+  return bridge().fromBytes(bytes, shape, dtype);
+}
+
+export function floatTensor(
+  values: Float32Array | readonly number[],
+  shape: readonly number[] = [values.length],
+  device = "cpu",
+): Tensor {
+  const packed = values instanceof Float32Array ? values : new Float32Array(values);
+  return scope(() => fromBytes(packed, shape, DType.float32).to(device, DType.float32));
+}
+
+/** A one-dimensional int64 tensor, as indexing operators need. */
+export function indexTensor(values: readonly number[], device = "cpu"): Tensor {
+  const packed = new Int32Array(values);
+  return scope(() => fromBytes(packed, [values.length], DType.int32).to(device, DType.int64));
+}
+
+export function liveTensors(): number {
+  return bridge().liveTensors();
+}
