@@ -1,0 +1,144 @@
+import { area, intersection, type Box } from "../boxes/box.js";
+import type { Followed } from "./follow.js";
+import { PointGrid } from "./grid.js";
+import { distance } from "./pose.js";
+import { orderStatistic } from "./quantile.js";
+import { isConfident, longSide } from "./sightings.js";
+import type { Track } from "./track.js";
+
+export interface Roster {
+  seeds: Track[];
+  /** Convincing tracks that were left out because the tray holds no more than was sown. */
+  surplus: number;
+}
+
+/** A track is a seed from this credibility up, and may fill a place on the sheet from half of it. */
+const CREDIBLE = 0.5;
+/** How far from its track's end a seed is looked for, in diameters. */
+const MAX_MOVE = 6;
+/** How far beyond a seedling's box its root may come up again, in diameters. */
+const ROOT_REACH = 2.5;
+
+/** The frames in which every seed that lies in the open should have been seen at least once. */
+function openingFrames(frames: number): number {
+  return Math.min(Math.ceil(frames / 2), Math.max(3, Math.ceil(frames / 10)));
+}
+
+/** The share of the frames from `from` up to `to` in which the model would have counted it. */
+function presence(track: Track, from: number, to: number): number {
+  let confident = 0;
+  for (let at = 0; at < track.frames.length && track.frames[at]! < to; at++) {
+    if (track.frames[at]! >= from && isConfident(track.sightings[at]!)) confident++;
+  }
+  return confident / Math.max(1, to - from);
+}
+
+function startsSprouted(track: Track): boolean {
+  const first = track.sightings.slice(0, 3);
+  return first.filter(({ stage }) => stage > 0).length > first.length / 2;
+}
+
+function around({ x, y }: { x: number; y: number }): Box {
+  return { x1: x, y1: y, x2: x, y2: y };
+}
+
+/** Joins each track that starts late to one that ended just then nearby: the seed was moved. */
+function joinMoved(tracks: readonly Track[], frames: number): Track[] {
+  const isSteady = (track: Track): boolean =>
+    track.confidentSightings >= Math.min(3, frames / 3) &&
+    presence(track, track.firstFrame, track.lastFrame + 1) >= CREDIBLE;
+  const steady = tracks.filter(isSteady);
+  const grid = new PointGrid(steady.map(({ body }) => ({ x: body.x, y: body.y })));
+  const heirs = new Map<Track, Track>();
+  for (const late of steady) {
+    let nearest: Track | undefined;
+    let reach = MAX_MOVE * late.size;
+    for (const index of grid.within(around(late.origin), reach)) {
+      const ended = heirs.get(steady[index]!) ?? steady[index]!;
+      const pause = late.firstFrame - ended.lastFrame;
+      const apart = distance(ended.body, late.origin);
+      if (ended.firstFrame >= late.firstFrame || pause < 1 || pause > 3 || apart >= reach) continue;
+      // A neighbour's root that grows over a seed is not that seed germinating.
+      if (startsSprouted(late) !== ended.sprouted > 0.5 && apart > 1.5 * late.size) continue;
+      [nearest, reach] = [ended, apart];
+    }
+    if (!nearest) continue;
+    nearest.absorb(late);
+    heirs.set(late, nearest);
+  }
+  return tracks.filter((track) => !heirs.has(track));
+}
+
+/** Tells whether a track began on, or within `reach` diameters of, a seedling that was there. */
+function offshootTest({ tracks, poses }: Followed): (track: Track, reach: number) => boolean {
+  const seedlings = tracks.filter((track) => track.confidentSightings >= 2);
+  const grid = new PointGrid(seedlings.map(({ body }) => body));
+  const longest = orderStatistic(
+    seedlings.map(({ sightings }) => longSide(sightings.at(-1)!)),
+    0.95,
+  );
+  return (track, reach) => {
+    const start = track.sightings[0]!;
+    return grid.within(around(track.origin), longest + (reach + 1) * track.size).some((index) => {
+      const parent = seedlings[index]!;
+      if (parent.firstFrame >= track.firstFrame) return false;
+      if (parent.sightings[parent.sightingUpTo(track.firstFrame)]!.stage === 0) return false;
+      const { x1, y1, x2, y2 } = parent.boxIn(track.firstFrame, poses);
+      const by = reach * parent.size;
+      const zone = { x1: x1 - by, y1: y1 - by, x2: x2 + by, y2: y2 + by };
+      return intersection(zone, start) > 0.5 * area(start);
+    });
+  };
+}
+
+/** Seeds in the open are there from the start. What turns up later is mould, a droplet or a root. */
+function credibilityInTheOpen(track: Track, frames: number, isOffshoot: () => boolean): number {
+  const opening = openingFrames(frames);
+  const throughout = presence(track, 0, frames);
+  if (track.firstFrame < opening) {
+    const early = presence(track, 0, Math.min(frames, 2 * opening));
+    return startsSprouted(track) && isOffshoot() ? 0.4 * throughout : Math.max(early, throughout);
+  }
+  const sinceFound = presence(track, track.firstFrame, Math.max(frames, track.firstFrame + 3));
+  if (startsSprouted(track)) return sinceFound * (isOffshoot() ? 0.2 : 0.45);
+  // Only a seed goes on to germinate.
+  return track.sprouted > 0.7 ? sinceFound : Math.max(0.7 * throughout, 0.4 * sinceFound);
+}
+
+/** A seedling that has emerged stays, whereas a crumb of soil is mistaken for one now and then. */
+function credibilityInSoil(track: Track, frames: number, isOffshoot: () => boolean): number {
+  const start = track.frames[track.sightings.findIndex(isConfident)];
+  if (start === undefined) return 0;
+  const lasting = Math.min(frames, start + 2 * openingFrames(frames));
+  // In a long series, a box in the very last photo alone is more often false than new.
+  const end = Math.max(lasting, start + Math.min(3, Math.ceil(frames / 15)));
+  return (
+    Math.max(presence(track, start, end), presence(track, start, Math.max(end, frames))) *
+    (isOffshoot() ? 0.45 : 1)
+  );
+}
+
+/** Decides which tracks are seeds. `sown`, where known, settles the doubtful ones. */
+export function chooseSeeds(followed: Followed, soil: boolean, sown: number | undefined): Roster {
+  const frames = followed.photos.length;
+  const tracks = joinMoved(followed.tracks, frames);
+  const isOffshoot = offshootTest({ ...followed, tracks });
+  const ranked = tracks
+    .map((track) => ({
+      track,
+      credibility: soil
+        ? credibilityInSoil(track, frames, () => isOffshoot(track, 0.25))
+        : credibilityInTheOpen(track, frames, () => isOffshoot(track, ROOT_REACH)),
+    }))
+    .sort((a, b) => b.credibility - a.credibility);
+  const from = (least: number): number => ranked.filter((r) => r.credibility >= least).length;
+  const credible = from(CREDIBLE);
+  let count = credible;
+  if (sown !== undefined && soil) count = Math.min(credible, sown);
+  // What is plainly there outranks the sheet, since seeds are miscounted at sowing too.
+  else if (sown !== undefined) count = Math.max(from(0.8), Math.min(sown, from(CREDIBLE / 2)));
+  return {
+    seeds: ranked.slice(0, count).map(({ track }) => track),
+    surplus: soil ? credible - count : 0,
+  };
+}
