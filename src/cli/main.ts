@@ -2,12 +2,17 @@
 import { Command } from "commander";
 import { InputError } from "../files/errors.js";
 import { version } from "../files/version.js";
+import { addCheckCommand } from "./commands/check.js";
+import { addConvertCommand } from "./commands/convert.js";
 import { clearProgress } from "./output.js";
 
 const program = new Command("plumule")
   .description("From a dozen labelled photos to a finished germination trial or weed count.")
   .version(version)
   .showHelpAfterError("Add --help to see the options.");
+
+addCheckCommand(program);
+addConvertCommand(program);
 
 try {
   await program.parseAsync();

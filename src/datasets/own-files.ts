@@ -18,6 +18,8 @@ export type OutputFile = { path: string } & ({ text: string } | { copyOf: string
 export interface WritePlan {
   /** Files in the way that Plumule did not write, or that were edited since. They are left alone. */
   foreign: string[];
+  /** Whether this absolute path belongs to the new output or the last one. */
+  covers: (path: string) => boolean;
   write: (monitor?: Monitored) => Promise<void>;
 }
 
@@ -75,7 +77,11 @@ export async function planWrite(
   const stale = earlier.filter(
     ([path]) => !wanted.has(path) && isInside(folder, join(folder, path)),
   );
+  const covered = new Set(
+    [...wanted, ...stale.map(([path]) => path)].map((path) => join(folder, path)),
+  );
   return {
+    covers: (path) => covered.has(path),
     foreign: states
       .filter(({ isForeign, isCurrent }) => isForeign && !isCurrent)
       .map(({ file }) => join(folder, file.path)),

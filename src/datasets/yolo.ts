@@ -83,10 +83,8 @@ export function readYolo(
   return labels;
 }
 
-/** YOLO has no way to mark a crowd region, so those are left out. */
 export function formatYolo({ boxes, width, height }: NamedPhoto): string {
   return boxes
-    .filter(({ crowd }) => !crowd)
     .map(({ classId, x1, y1, x2, y2 }) => {
       const centre = [(x1 + x2) / 2 / width, (y1 + y2) / 2 / height];
       const values = [...centre, (x2 - x1) / width, (y2 - y1) / height];

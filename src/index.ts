@@ -1,0 +1,2 @@
+export { check, type CheckOptions, type CheckResult } from "./workflows/check.js";
+export { convert, type ConvertOptions, type ConvertResult } from "./workflows/convert.js";
