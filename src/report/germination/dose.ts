@@ -1,5 +1,6 @@
 import * as Plot from "@observablehq/plot";
 import type { DoseResponse, GerminationAnalysis } from "../../stats/results.js";
+import { ascendingDistinct } from "../../stats/summaries.js";
 import { bullets, dataTable, detailed, folded, note, paragraph } from "../blocks.js";
 import { withInterval } from "../estimates.js";
 import { COLORS, type Figure, figureBlock, makeFigure } from "../figure.js";
@@ -13,14 +14,15 @@ const MAX_PANELS = 24;
 const LOG_AXIS_RATIO = 25;
 
 function dosePanel(analysis: GerminationAnalysis, response: DoseResponse): Panel {
-  const { factor, ec50 } = response;
-  const pooled = response.treatments.map((position) => {
-    const { levels, germinationPercent, germinationInterval } = analysis.treatments[position]!;
-    return { dose: levels[factor], percent: germinationPercent, ...germinationInterval };
+  const { ec50 } = response;
+  const doses = new Map(response.treatments.map((position, at) => [position, response.doses[at]]));
+  const pooled = [...doses].map(([position, dose]) => {
+    const { germinationPercent, germinationInterval } = analysis.treatments[position]!;
+    return { dose, percent: germinationPercent, ...germinationInterval };
   });
   const dishes = analysis.dishes
-    .filter(({ treatment }) => response.treatments.includes(treatment))
-    .map(({ levels, germinationPercent }) => [levels[factor], germinationPercent]);
+    .filter(({ treatment }) => doses.has(treatment))
+    .map(({ treatment, germinationPercent }) => [doses.get(treatment), germinationPercent]);
   return {
     title: levelsLabel(response.within),
     marks: [
@@ -73,11 +75,11 @@ function doseTable(responses: DoseResponse[]): Content {
 
 /** A figure and a table for each numeric factor. */
 export function doseBlocks(analysis: GerminationAnalysis): { figure: Figure; body: Content }[] {
-  return analysis.factors.flatMap(({ name, levels }) => {
+  return analysis.factors.flatMap(({ name }) => {
     const responses = analysis.doseResponses.filter(({ factor }) => factor === name);
     if (responses.length === 0) return [];
     const panels = responses.slice(0, MAX_PANELS).map((each) => dosePanel(analysis, each));
-    const x = doseAxis(levels as number[]);
+    const x = doseAxis(ascendingDistinct(responses.flatMap(({ doses }) => doses)));
     const caption = [
       `Final germination against ${name}. Dots are pooled values with 95% confidence intervals; rings are single dishes.`,
       responses.some(({ curve }) => curve.length > 0) && "Lines are fits with 95% bands.",
