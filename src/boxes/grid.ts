@@ -1,7 +1,7 @@
 import type { Box } from "./box.js";
 
 /** Up to this many boxes, one cell that holds them all is faster than a grid. */
-const FEW_BOXES = 48;
+const FEW_BOXES = 24;
 
 interface Axis {
   cells: number;

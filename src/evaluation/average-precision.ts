@@ -12,25 +12,28 @@ export interface AveragePrecision {
   ap75: number | null;
 }
 
-/** A detection's fate, with one bit for each IoU limit. */
+/** A detection's fate: for each IoU limit a bit for having found an object, then one for ignored. */
 interface Outcome {
   score: number;
-  found: number;
-  ignored: number;
+  bits: number;
 }
+
+const foundBit = (level: number): number => 1 << level;
+const ignoredBit = (level: number): number => 1 << (level + IOU_LIMITS.length);
 
 export function mean(values: readonly (number | null)[]): number | null {
   const defined = values.filter((value) => value !== null);
   return defined.length > 0 ? defined.reduce((sum, value) => sum + value) / defined.length : null;
 }
 
-function areaUnderCurve(ranked: Outcome[], level: number, objects: number): number {
+function areaUnderCurve(ranked: Int32Array, level: number, objects: number): number {
   // Precision peaks where an object is found, so the other ranks never reach the envelope.
   const precisions: number[] = [];
   let scored = 0;
-  for (const { found, ignored } of ranked) {
-    if (!((ignored >> level) & 1)) scored++;
-    if ((found >> level) & 1) precisions.push((precisions.length + 1) / scored);
+  const [found, ignored] = [foundBit(level), ignoredBit(level)];
+  for (let rank = 0; rank < ranked.length; rank++) {
+    if (!(ranked[rank]! & ignored)) scored++;
+    if (ranked[rank]! & found) precisions.push((precisions.length + 1) / scored);
   }
   for (let at = precisions.length - 2; at >= 0; at--) {
     precisions[at] = Math.max(precisions[at]!, precisions[at + 1]!);
@@ -53,11 +56,11 @@ export function averagePrecisions(
     const ranked = byFallingScore(detections);
     const matches = matchDetections(ranked, truth, IOU_LIMITS);
     ranked.forEach(({ score, classId }, rank) => {
-      const outcome = { score, found: 0, ignored: 0 };
+      const outcome = { score, bits: 0 };
       for (let level = 0; level < IOU_LIMITS.length; level++) {
         const match = matches[level * ranked.length + rank]!;
-        if (match >= 0) outcome.found |= 1 << level;
-        else if (match === IGNORED) outcome.ignored |= 1 << level;
+        if (match >= 0) outcome.bits |= foundBit(level);
+        else if (match === IGNORED) outcome.bits |= ignoredBit(level);
       }
       outcomes[classId]!.push(outcome);
     });
@@ -65,7 +68,7 @@ export function averagePrecisions(
   const allTruth = photos.flatMap(({ truth }) => truth);
   return countByClass(allTruth, classCount).map((objects, classId) => {
     if (objects === 0) return { ap: null, ap50: null, ap75: null };
-    const ranked = byFallingScore(outcomes[classId]!);
+    const ranked = new Int32Array(byFallingScore(outcomes[classId]!).map(({ bits }) => bits));
     const areas = IOU_LIMITS.map((_, level) => areaUnderCurve(ranked, level, objects));
     return { ap: mean(areas), ap50: areas[0]!, ap75: areas[5]! };
   });

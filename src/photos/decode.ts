@@ -12,7 +12,7 @@ export interface Pixels extends Size {
 export const MAX_MEGAPIXELS = 600;
 
 /** Complaints that libjpeg makes about sound photos from some phones and webcams. */
-const HARMLESS = /Invalid SOS parameters|\b\d{1,2} extraneous bytes before marker 0xd/;
+const HARMLESS = /Invalid SOS parameters|\b\d{1,2} extraneous bytes before marker/;
 const TAIL_BYTES = 4096;
 
 // libvips would answer from its cache for a file that has since changed, and hold files open.

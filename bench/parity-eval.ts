@@ -1,0 +1,77 @@
+// Compares AP with pycocotools and box fusion with ensemble-boxes, on simulated boxes.
+// Usage: tsx bench/parity-eval.ts PYTHON, where that Python has both packages.
+import { execFileSync } from "node:child_process";
+import { fileURLToPath } from "node:url";
+import { fuseBoxes } from "../src/boxes/fusion.js";
+import { averagePrecisions } from "../src/evaluation/average-precision.js";
+import { evaluateDetections } from "../src/evaluation/evaluate.js";
+import { writeJson } from "../src/files/atomic.js";
+import { SCENE_KINDS, scenes } from "./parity/scenes.js";
+
+type Rows = (number | null)[][];
+
+const SEEDS = [0, 1, 2, 3, 4, 5];
+const here = (path: string): string => fileURLToPath(new URL(path, import.meta.url));
+
+function largestGap(ours: Rows[], theirs: Rows[]): number {
+  const [a, b] = [ours.flat(2), theirs.flat(2)];
+  if (a.length !== b.length) return Infinity;
+  return a.reduce<number>(
+    (gap, value, at) => Math.max(gap, Math.abs((value ?? -1) - (b[at] ?? -1))),
+    0,
+  );
+}
+
+const scoring = SEEDS.flatMap((seed) =>
+  Object.values(SCENE_KINDS).map((kind) => ({ photos: scenes(kind, seed), classes: kind.classes })),
+);
+const fusion = SEEDS.flatMap((seed) =>
+  scenes({ ...SCENE_KINDS.dense, photos: 3, objects: 120 }, seed).map(({ detections }, at) => ({
+    lists: [0, 1, 2].map((list) => detections.filter((_, index) => index % 3 === list)),
+    weights: at === 0 ? [2, 1, 0.5] : [1, 1, 1],
+    iou: at === 1 ? 0.7 : 0.55,
+  })),
+);
+const answer = execFileSync(process.argv[2] ?? "python3", [here("parity/boxes.py")], {
+  input: JSON.stringify({ scoring, fusion }),
+  encoding: "utf8",
+  maxBuffer: 1e8,
+  stdio: "pipe",
+});
+const peers = JSON.parse(answer) as { scoring: Rows[]; fusion: Rows[] };
+const precisions = scoring.map(({ photos, classes }) =>
+  averagePrecisions(photos, classes).map(({ ap, ap50, ap75 }) => [ap, ap50, ap75]),
+);
+const fused = fusion.map(({ lists, ...options }) =>
+  fuseBoxes(lists, options).map(({ x1, y1, x2, y2, score, classId }) => [
+    x1,
+    y1,
+    x2,
+    y2,
+    score,
+    classId,
+  ]),
+);
+
+const large = scenes({ photos: 5000, objects: 80, classes: 3, side: 640 }, 0);
+const start = performance.now();
+evaluateDetections(large, { classes: ["a", "b", "c"], thresholds: [0.3, 0.3, 0.3] });
+const seconds = (performance.now() - start) / 1000;
+
+const result = {
+  averagePrecision: { cases: scoring.length, largestGap: largestGap(precisions, peers.scoring) },
+  // In pixels or score. The package computes in 32-bit floats.
+  fusion: { cases: fusion.length, largestGap: largestGap(fused, peers.fusion) },
+  speed: {
+    photos: large.length,
+    detections: large.flatMap(({ detections }) => detections).length,
+    seconds,
+  },
+  pycocotoolsAtSeed0: Object.fromEntries(
+    Object.keys(SCENE_KINDS).map((name, at) => [name, peers.scoring[at]]),
+  ),
+};
+await writeJson(here("results/parity-eval.json"), result);
+console.log(result.averagePrecision, result.fusion, result.speed);
+if (result.averagePrecision.largestGap > 1e-4 || result.fusion.largestGap > 1e-3)
+  process.exitCode = 1;

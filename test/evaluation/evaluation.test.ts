@@ -1,0 +1,103 @@
+import { expect, test } from "vitest";
+import { SCENE_KINDS, scenes } from "../../bench/parity/scenes.js";
+import parity from "../../bench/results/parity-eval.json" with { type: "json" };
+import { countedDetections } from "../../src/evaluation/counted.js";
+import { evaluateDetections } from "../../src/evaluation/evaluate.js";
+import { chooseThresholds } from "../../src/evaluation/thresholds.js";
+
+const at = (place, classId, score) => ({
+  x1: place * 20,
+  y1: 0,
+  x2: place * 20 + 10,
+  y2: 10,
+  classId,
+  score,
+});
+
+test.each(Object.entries(SCENE_KINDS))("AP equals pycocotools' on %s scenes", (name, kind) => {
+  const classes = Array.from({ length: kind.classes }, (_, id) => `c${id}`);
+  const { perClass, map, confusion } = evaluateDetections(scenes(kind, 0), {
+    classes,
+    thresholds: classes.map(() => 0.3),
+  });
+  const expected = parity.pycocotoolsAtSeed0[name];
+  expect(perClass.map(({ ap, ap50, ap75 }) => [ap, ap50, ap75])).toEqual(
+    expected.map((row) => row.map((value) => (value === null ? null : expect.closeTo(value, 9)))),
+  );
+  const defined = expected.map(([ap]) => ap).filter((ap) => ap !== null);
+  expect(map).toBeCloseTo(defined.reduce((a, b) => a + b) / defined.length, 9);
+  const rowSums = confusion.matrix.slice(0, -1).map((row) => row.reduce((a, b) => a + b));
+  expect(rowSums).toEqual(perClass.map(({ boxes }) => boxes));
+});
+
+test("confusion and counts of a worked example", () => {
+  const photos = [
+    {
+      truth: [at(0, 0), at(1, 0), at(2, 1), at(3, 1)],
+      detections: [at(0, 0, 0.9), at(0, 1, 0.8), at(1, 1, 0.7), at(2, 1, 0.5), at(3, 1, 0.4)],
+    },
+    {
+      truth: [at(0, 0), { ...at(1, 0), crowd: true }],
+      detections: [at(0, 0, 0.9), at(1, 0, 0.9), at(5, 0, 0.9), at(6, 0, 0.9)],
+    },
+  ];
+  const options = { classes: ["germinated", "seed"], thresholds: [0.5, 0.5], germinated: [0] };
+  expect(evaluateDetections(photos, options)).toMatchObject({
+    precision: 3 / 6,
+    recall: 3 / 5,
+    confusion: {
+      matrix: [
+        [2, 1, 0],
+        [0, 1, 1],
+        [2, 0, 0],
+      ],
+    },
+    countError: {
+      truth: 5,
+      counted: 6,
+      meanAbsoluteError: 1.5,
+      bias: 0.5,
+      perClass: [
+        { truth: 3, counted: 4 },
+        { truth: 2, counted: 2, meanAbsoluteError: 0 },
+      ],
+      germination: {
+        truthPercent: 60,
+        error: expect.closeTo(20 / 3),
+        meanAbsoluteError: expect.closeTo(25 / 3),
+      },
+    },
+  });
+});
+
+test("what is undefined is null", () => {
+  const options = { classes: ["seed"], thresholds: [0.5] };
+  expect(evaluateDetections([], options)).toMatchObject({
+    map: null,
+    recall: null,
+    countError: { bias: null, germination: null },
+  });
+  expect(evaluateDetections([{ truth: [at(0, 0)], detections: [] }], options)).toMatchObject({
+    map: 0,
+    precision: null,
+    recall: 0,
+  });
+});
+
+test("an object counts once, under its best class that passes", () => {
+  const both = [at(0, 0, 0.5), at(0, 1, 0.6)];
+  expect(countedDetections(both, [0.3, 0.3])).toEqual([both[1]]);
+  expect(countedDetections(both, [0.3, 0.7])).toEqual([both[0]]);
+});
+
+test("thresholds lie in the middle of each class's gap, and an unseen class borrows one", () => {
+  const photos = Array.from({ length: 200 }, () => ({
+    truth: [at(0, 0), at(1, 1)],
+    detections: [at(0, 0, 0.9), at(5, 0, 0.5), at(1, 1, 0.3), at(6, 1, 0.1)],
+  }));
+  const [high, low, unseen] = chooseThresholds(photos, 3);
+  expect(high).toBeCloseTo(0.7, 1);
+  expect(low).toBeCloseTo(0.2, 1);
+  expect(unseen).toBeCloseTo(0.2, 1);
+  expect(chooseThresholds([], 2)).toEqual([0.25, 0.25]);
+});
