@@ -33,7 +33,9 @@ const schema = z.object({
       }),
     )
     .optional(),
-  categories: z.array(z.object({ id, name: id, supercategory: anything })).default([]),
+  categories: z
+    .array(z.object({ id, name: id.pipe(z.string().trim().min(1)), supercategory: anything }))
+    .default([]),
 });
 
 type CocoFile = z.infer<typeof schema> & { file: string };
@@ -49,16 +51,19 @@ function parseFile(file: string, problems: Problem[]): CocoFile | undefined {
     content = JSON.parse(text);
   } catch (error) {
     const meantAsCoco =
+      text.trim() === "" ||
       /"(file_name|image_id|categories)"/.test(text) ||
       /coco|annotation|instances/i.test(basename(file)) ||
       isLabelFolder(basename(dirname(file)));
-    return meantAsCoco ? fail(`this is not valid JSON in UTF-8 (${messageOf(error)})`) : undefined;
+    return meantAsCoco
+      ? fail(`this is not valid JSON in UTF-8 (${messageOf(error).replace(/\s+/g, " ")})`)
+      : undefined;
   }
   const has = (key: string): boolean => content instanceof Object && key in content;
   if (!has("images") || !(has("categories") || text.includes('"category_id"'))) return undefined;
   const { data, error } = schema.safeParse(content);
   if (data) return { ...data, file };
-  return fail(`${z.core.toDotPath(error.issues[0]!.path)} is missing or of the wrong kind`);
+  return fail(`${z.core.toDotPath(error.issues[0]!.path)} is missing, empty or of the wrong kind`);
 }
 
 /** Class names in the order of their ids, without the unused parent that Roboflow adds. */
@@ -72,7 +77,7 @@ function classesOf(files: CocoFile[]): string[] {
     return categories
       .filter((category) => !isParent(category))
       .sort((a, b) => Number(a.id) - Number(b.id) || 0)
-      .map(({ name }) => name.trim());
+      .map(({ name }) => name);
   });
   return [...new Set(names)];
 }
@@ -89,7 +94,7 @@ function boxOf({ bbox, segmentation, iscrowd }: Annotation, classId: number): Tr
 
 /** Gives each image's boxes by its id, or else what makes the file unusable. */
 function boxesByImage(coco: CocoFile, classes: string[]): Map<string, Truth[]> | string {
-  const ids = new Map(coco.categories.map(({ id, name }) => [id, classes.indexOf(name.trim())]));
+  const ids = new Map(coco.categories.map(({ id, name }) => [id, classes.indexOf(name)]));
   if (ids.size < coco.categories.length) return "two categories have the same id.";
   const boxes = new Map(coco.images.map(({ id }): [string, Truth[]] => [id, []]));
   if (boxes.size < coco.images.length) return "two images have the same id.";

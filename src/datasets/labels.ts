@@ -29,6 +29,10 @@ export interface NamedPhoto extends Size {
   boxes: (Truth & { score?: number })[];
 }
 
+export function orphanProblem(file: string): Problem {
+  return { file, message: "these labels have no photo of their own, and are left out." };
+}
+
 /** Synchronous, which for thousands of small files is several times faster. */
 export function readLabelText(path: string): string {
   if (statSync(path).size > MAX_LABEL_MEGABYTES * 1e6) {

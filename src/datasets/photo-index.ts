@@ -89,13 +89,16 @@ export class PhotoIndex {
   pair(names: ReadonlyMap<string, string>): Map<string, string> {
     const pairBy = (
       find: (name: string, file: string) => string | undefined,
-    ): Map<string, string> =>
-      new Map(
-        [...names].flatMap(([file, name]) => {
-          const photo = find(name, file);
-          return photo ? [[file, photo]] : [];
-        }),
-      );
+    ): Map<string, string> => {
+      const byPhoto = new Map<string, string>();
+      for (const [file, name] of names) {
+        const photo = find(name, file);
+        // Of two files for one photo, the one beside it stands.
+        if (photo && (!byPhoto.has(photo) || dirname(file) === dirname(photo)))
+          byPhoto.set(photo, file);
+      }
+      return new Map(Array.from(byPhoto, ([photo, file]) => [file, photo]));
+    };
     const placed = pairBy((name) => this.at(name));
     return placed.size > 0 ? placed : pairBy((name, file) => this.find(name, file));
   }

@@ -59,6 +59,7 @@ function listedSplits(files: readonly string[], photos: PhotoIndex): Map<string,
   for (const file of files.filter((path) => /\.txt$/i.test(path))) {
     const split = splitNamed(parse(file).name);
     if (!split || split === "train" || /ImageSets.(?!Main)/.test(file)) continue;
+    if (photos.at(file.slice(0, -".txt".length))) continue; // The labels of test.jpg.
     for (const line of readLines(file).filter(Boolean)) {
       const photo = photos.find(line, file) ?? photos.find(line.split(/\s/)[0]!, file);
       if (photo && splits.get(photo) !== "val") splits.set(photo, split);

@@ -6,6 +6,7 @@ import type { Problem, Truth } from "./dataset.js";
 import {
   isFiniteBox,
   labelNumber,
+  orphanProblem,
   polygonBounds,
   readLabelText,
   rounded,
@@ -104,7 +105,7 @@ export function readVoc(
     const stated = statedName(annotation) && photos.at(join(dirname(file), statedName(annotation)));
     const photo = pairs.get(file) ?? (stated && !claimed.has(stated) ? stated : undefined);
     if (!photo) {
-      problems.push({ file, message: "these labels have no photo." });
+      problems.push(orphanProblem(file));
       continue;
     }
     claimed.add(photo);

@@ -43,7 +43,7 @@ export function readYoloConfig(file: string): YoloConfig {
     // Under the failsafe schema, classes named `no` or `007` stay as they were typed.
     content = parse(text.replace(/\r\n?/g, "\n"), { schema: "failsafe", logLevel: "error" });
   } catch (error) {
-    throw new InputError(`${file}: this is not valid YAML. ${messageOf(error).split("\n")[0]}`);
+    throw new InputError(`${file}: this is not valid YAML. ${messageOf(error).split(":\n")[0]}`);
   }
   const { data, error } = schema.safeParse(content);
   if (!data) {

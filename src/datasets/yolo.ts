@@ -3,6 +3,7 @@ import { isClassList, listFor, type ClassList } from "./class-list.js";
 import type { Truth } from "./dataset.js";
 import {
   labelNumber,
+  orphanProblem,
   polygonBounds,
   readLines,
   rounded,
@@ -62,7 +63,7 @@ export function readYolo(
   for (const file of texts) {
     const photo = pairs.get(file);
     if (!photo) {
-      if (holdsBoxes(file)) labels.problems.push({ file, message: "these labels have no photo." });
+      if (holdsBoxes(file)) labels.problems.push(orphanProblem(file));
       continue;
     }
     const list = listFor(file, lists);

@@ -9,7 +9,7 @@ export interface Pixels extends Size {
 }
 
 /** An A4 sheet scanned at 2,400 dpi has 560 megapixels. */
-export const MAX_MEGAPIXELS = 600;
+const MAX_MEGAPIXELS = 600;
 
 /** Complaints that libjpeg makes about sound photos from some phones and webcams. */
 const HARMLESS = /Invalid SOS parameters|\b\d{1,2} extraneous bytes before marker/;

@@ -192,6 +192,13 @@ describe("layouts", () => {
     expect(lines).toEqual(["train a.jpg ?", "val valid/b.jpg ?"]);
   });
 
+  test("of two label files for one photo, the one beside it stands", async () => {
+    const files = { "0.jpg": PHOTO, "test.jpg": PHOTO, "test.txt": LINE, "labels/test.txt": "" };
+    const { lines, problems } = await read({ ...files, "classes.txt": "seed" });
+    expect(lines).toEqual(["train 0.jpg ?", `train test.jpg ${SEED}`]);
+    expect(problems).toEqual([expect.stringContaining("no photo of their own")]);
+  });
+
   test("labels of a missing photo do not pass to its namesake", async () => {
     const { lines, problems } = await read({
       "valid/set.json": coco({ "a.jpg": [BBOX] }),
@@ -226,6 +233,8 @@ describe("problems", () => {
     [{ "a.txt": "0 0.5 0.5" }, /a.txt: line 1/],
     [{ "a.txt": "0 50 25 10 10" }, /look like pixels/],
     [{ "a.xml": voc([OBJECT]).slice(0, -20) }, /a.xml: this is not valid XML/],
+    [{ "x.json": "" }, /not valid JSON/],
+    [{ "x.json": coco({ "a.jpg": [] }, [{ id: 1, name: " " }]) }, /categories\[0\].name/],
     [{ "a.xml": "" }, /a.xml: this is not valid XML/],
     [{ "a.xml": voc([["seed", "", 1, 2, 3]]) }, /object 1 needs/],
     [{ "a.xml": voc([OBJECT], { size: [50, 100] }) }, /50x100, but upright it is 100x50/],
