@@ -4,6 +4,7 @@ import { InputError } from "../files/errors.js";
 import { version } from "../files/version.js";
 import { addCheckCommand } from "./commands/check.js";
 import { addConvertCommand } from "./commands/convert.js";
+import { addStatsCommand } from "./commands/stats.js";
 import { clearProgress } from "./output.js";
 
 const program = new Command("plumule")
@@ -13,6 +14,7 @@ const program = new Command("plumule")
 
 addCheckCommand(program);
 addConvertCommand(program);
+addStatsCommand(program);
 
 try {
   await program.parseAsync();

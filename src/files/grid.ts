@@ -32,7 +32,7 @@ const SERIAL_ZERO_1904_MS = Date.UTC(1904, 0, 1);
 function cleanText(text: string): string {
   if (/^[\w.]*$/.test(text)) return text;
   const visible = text.normalize("NFC").replace(/[\u200b\ufeff]/g, "");
-  return unguardText(visible.replace(/[\s\p{Cc}]+/gu, " ").trim());
+  return visible.replace(/[\s\p{Cc}]+/gu, " ").trim();
 }
 
 function dateText(date: Date): string {
@@ -100,7 +100,7 @@ function textRows(path: string, bytes: Buffer, separator: string, limit?: number
         );
       }
     }
-    return { line, cells: record.map(cleanText) };
+    return { line, cells: record.map((field) => cleanText(unguardText(field))) };
   });
   return rows.filter(holdsAnything);
 }

@@ -45,10 +45,13 @@ export const COUNT_TABLE: TableShape = {
     if (names.length < 2) return false;
     if (named(...COUNT_KINDS) || (named("dish") && names.some(isTimeName))) return true;
     if (isTimeName(names[0]!)) return !names.slice(1).every((name) => CLOCK.test(name));
-    // A row of data has numbers too, but a header has names as well, or units on its numbers.
+    // A row of data has numbers too, but a header's follow a known name, have units, or ascend.
     const looks = names.filter(isLookName);
-    const labelled = named("dish", "container", "seeds", "seedsPerhaps", "replicate", "treatment");
-    return looks.length > 0 && (labelled || looks.filter((name) => /\p{L}/u.test(name)).length > 1);
+    if (named("dish", "container", "seeds", "seedsPerhaps", "replicate", "treatment")) {
+      return looks.length > 0;
+    }
+    const ascend = looks.every((name, at) => at === 0 || Number(name) > Number(looks[at - 1]));
+    return (ascend && looks.length > 2) || looks.filter((name) => isNaN(Number(name))).length > 1;
   },
   expected:
     'the columns dish, seeds, time and new (or cumulative), or a row per dish with columns such as "seeds", "Day 1", "Day 2"',
