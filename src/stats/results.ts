@@ -179,7 +179,7 @@ export interface Comparison {
   reason: string | null;
   /** "treatment" first, then the block and, with several factors, effects and interactions. */
   anova: AnovaTerm[];
-  /** Every pair; with more than 50 treatments, only the pairs with a control. */
+  /** Every pair; with more than 100 treatments, only the pairs with a control. */
   pairs: PairTest[];
 }
 
@@ -191,7 +191,14 @@ export interface CurveTest {
   p: number;
   permutations: number;
   /** For up to 6 treatments. `adjustedP` is Holm's. */
-  pairs: { first: number; second: number; p: number; adjustedP: number; permutations: number }[];
+  pairs: {
+    first: number;
+    second: number;
+    p: number;
+    adjustedP: number;
+    permutations: number;
+    likelihoodRatio: number | null;
+  }[];
   /** Set where there are too few dishes for a pair to reach significance. */
   note: string | null;
 }
@@ -208,6 +215,8 @@ export interface DoseResponse {
   within: Levels;
   /** Positions in `treatments`, by rising dose. Their percentages are the points to draw. */
   treatments: number[];
+  /** The dose of each of `treatments`, as a number even where the level is "CK" or "50 mM". */
+  doses: number[];
   /** "none" where no curve is supported; `summary` says why. */
   shape: "falling" | "rising" | "hormesis" | "none";
   formula: string | null;

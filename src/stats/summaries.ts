@@ -1,0 +1,56 @@
+import type { DishMean } from "./results.js";
+
+export function sum<T>(items: readonly T[], value: (item: T, position: number) => number): number {
+  let total = 0;
+  for (let at = 0; at < items.length; at++) total += value(items[at]!, at);
+  return total;
+}
+
+export function mean(values: readonly number[]): number {
+  return sum(values, (value) => value) / values.length;
+}
+
+/** With n - 1 below; NaN for a single value. */
+export function variance(values: readonly number[]): number {
+  const center = mean(values);
+  return sum(values, (value) => (value - center) ** 2) / (values.length - 1);
+}
+
+export function largest<T>(items: readonly T[], value: (item: T) => number): number {
+  return items.reduce((most, item) => Math.max(most, value(item)), -Infinity);
+}
+
+export function smallest<T>(items: readonly T[], value: (item: T) => number): number {
+  return -largest(items, (item) => -value(item));
+}
+
+/** Groups keep the order in which their keys first appear. */
+export function groupBy<T>(items: readonly T[], keyOf: (item: T) => unknown): T[][] {
+  const groups = new Map<unknown, T[]>();
+  for (const item of items) {
+    const key = keyOf(item);
+    const group = groups.get(key);
+    if (group) group.push(item);
+    else groups.set(key, [item]);
+  }
+  return [...groups.values()];
+}
+
+export function ascendingDistinct(values: Iterable<number>): number[] {
+  return Array.from(Float64Array.from(new Set(values)).sort());
+}
+
+/** `steps + 1` values from 0 to `end`. */
+export function evenGrid(end: number, steps: number): number[] {
+  return Array.from({ length: steps + 1 }, (_, step) => (end * step) / steps);
+}
+
+export function meanOfDishes(values: readonly (number | null)[]): DishMean {
+  const defined = values.filter((value) => value !== null);
+  const dishes = defined.length;
+  return {
+    mean: dishes > 0 ? mean(defined) : null,
+    se: dishes > 1 ? Math.sqrt(variance(defined) / dishes) : null,
+    dishes,
+  };
+}
