@@ -35,7 +35,8 @@ const WARNINGS_SHOWN = 3;
 /** The finding first, then the statistics, the command's own sections and the methods. */
 export function analysisPage(parts: AnalysisParts, additions: ReportAdditions): string {
   const { analysis } = parts;
-  const [headline, ...rest] = analysis.finding.split(/(?<=[\p{Ll}\d%)]{2}\.) (?=\p{Lu})/u);
+  const finding = analysis.finding.replace(/\bp ([<=]) /g, "p\u00a0$1\u00a0");
+  const [headline, ...rest] = finding.split(/(?<=[\p{Ll}\d%)]{2}\.) (?=\p{Lu})/u);
   const warnings = [...(additions.warnings ?? []), ...analysis.warnings];
   const further = warnings.slice(WARNINGS_SHOWN);
   const methods = [

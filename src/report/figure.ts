@@ -21,7 +21,7 @@ export interface LegendEntry {
 }
 
 export interface Drawing {
-  /** One plot, or small multiples that fill rows of `columns`. Each gives its own `height`. */
+  /** One plot, or small multiples that fill rows of `columns`. Each may set its own size. */
   panels: readonly Plot.PlotOptions[];
   columns?: number;
   legend?: readonly LegendEntry[];
@@ -133,9 +133,11 @@ function renderSvg(drawing: Drawing, width: number, description: string): string
   for (let first = 0; first < panels.length; first += columns) {
     const row = panels.slice(first, first + columns);
     const height = Math.max(...row.map((panel) => panel.height ?? DEFAULT_HEIGHT_PX));
-    for (const [column, panel] of row.entries()) {
-      const shift = `translate(${left + column * panelWidth},${top})`;
-      placed.push(html`<g transform="${shift}">${panelMarkup(panel, panelWidth, height)}</g>`);
+    let x = left;
+    for (const panel of row) {
+      const marks = panelMarkup(panel, panel.width ?? panelWidth, height);
+      placed.push(html`<g transform="translate(${x},${top})">${marks}</g>`);
+      x += panel.width ?? panelWidth;
     }
     top += height;
   }

@@ -18,7 +18,7 @@ export function significant(value: Maybe, digits = 3): string {
   if (!isDefined(value)) return BLANK;
   if (value === 0) return "0";
   const magnitude = Math.floor(Math.log10(Math.abs(Number(value.toPrecision(digits)))));
-  if (magnitude < -5 || magnitude > 8) return value.toExponential(digits - 1).replaceAll("-", "−");
+  if (magnitude < -5 || magnitude > 6) return value.toExponential(digits - 1).replaceAll("-", "−");
   return fixed(value, Math.max(0, digits - 1 - magnitude));
 }
 

@@ -3,7 +3,7 @@ export const FONT = "Helvetica, Arial, 'Liberation Sans', sans-serif";
 export const STYLE = `
 :root { color-scheme: light; --ink: #1c2421; --soft: #5a6661; --rule: #d9dfdc; --accent: #1f6b4f; }
 * { box-sizing: border-box; }
-body { margin: 0; background: #fff; color: var(--ink); font: 16px/1.55 system-ui, ${FONT}; }
+body { margin: 0; background: #fff; color: var(--ink); font: 16px/1.55 ${FONT}; }
 main { max-width: 62rem; margin: 0 auto; padding: 2.5rem 1.5rem 4rem; }
 h1, h2, h3 { line-height: 1.25; break-after: avoid; }
 h1 { margin: 0; font-size: 2rem; letter-spacing: -0.015em; }
@@ -35,7 +35,7 @@ figcaption { max-width: 54rem; margin-top: 0.4rem; }
 .gallery img { width: 100%; }
 .scroll { margin: 1rem 0 0.5rem; overflow-x: auto; }
 table { border-collapse: collapse; border-block: 1.5px solid var(--ink); font-size: 0.88rem; font-variant-numeric: tabular-nums; }
-th, td { padding: 0.3rem 0.7rem; text-align: left; vertical-align: baseline; }
+th, td { padding: 0.22rem 0.7rem; text-align: left; vertical-align: baseline; }
 th { border-bottom: 1px solid var(--ink); vertical-align: bottom; line-height: 1.3; }
 td { border-top: 1px solid #edf0ee; }
 tr { break-inside: avoid; }

@@ -1,6 +1,7 @@
 import * as Plot from "@observablehq/plot";
 import type { Levels } from "../../stats/dish.js";
 import type { CurvePoint, GerminationAnalysis, TreatmentResult } from "../../stats/results.js";
+import { groupBy, largest } from "../../stats/summaries.js";
 import { type Figure, makeFigure } from "../figure.js";
 import {
   canColor,
@@ -18,15 +19,26 @@ export interface TrueCurve {
 }
 
 const MAX_PANELS = 24;
+/** More looks than this would merge into a thick line. */
+const MAX_DOTS = 40;
+/** More bands than this in one plot hide each other. */
+const MAX_OVERLAID_BANDS = 3;
+/** Where nothing rises above this, the axis stops short of 100%. */
+const LOW_PERCENT = 40;
 const TRUTH = { label: "Simulated truth", color: "#1c2421", dash: "2 3" };
+const COURSE = { x: "time", y: "percent" };
 
-/** A fitted line over its 95% band. */
-export function fittedMarks(curve: readonly CurvePoint[], color: string): Plot.Markish[] {
+export function bandMark(
+  curve: readonly CurvePoint[],
+  fill: string,
+  fillOpacity = 0.16,
+): Plot.Markish {
   const band = curve.filter(({ low, high }) => low !== null && high !== null);
-  return [
-    Plot.areaY(band, { x: "x", y1: "low", y2: "high", fill: color, fillOpacity: 0.14 }),
-    Plot.line(curve, { x: "x", y: "percent", stroke: color, strokeWidth: 1.8 }),
-  ];
+  return Plot.areaY(band, { x: "x", y1: "low", y2: "high", fill, fillOpacity });
+}
+
+export function fitMark(curve: readonly CurvePoint[], stroke: string): Plot.Markish {
+  return Plot.line(curve, { x: "x", y: "percent", stroke, strokeWidth: 1.8 });
 }
 
 /** The looks at which the count changed, with the first and last. */
@@ -36,73 +48,102 @@ export function observedSteps({ observed }: TreatmentResult): TreatmentResult["o
   );
 }
 
-function treatmentMarks(
-  treatment: TreatmentResult,
-  color: string,
-  trueCurves: readonly TrueCurve[],
-): Plot.Markish[] {
+interface Style {
+  colorOf: (treatment: TreatmentResult) => string;
+  /** Without it there are no bands, and dots stand for the steps where they can. */
+  hasDetail: boolean;
+  trueCurves: readonly TrueCurve[];
+}
+
+function truthMark(treatment: TreatmentResult, trueCurves: readonly TrueCurve[]): Plot.Markish {
   const truth = trueCurves.find(({ levels }) =>
     Object.entries(levels).every(([name, level]) => `${level}` === `${treatment.levels[name]}`),
   );
-  const lastLook = treatment.observed.at(-1)?.time ?? 0;
-  const course = { x: "time", y: "percent" };
-  return [
-    Plot.line(observedSteps(treatment), {
-      ...course,
-      curve: "step-after",
-      stroke: color,
-      strokeWidth: 0.8,
-      strokeLinejoin: "miter",
-    }),
-    ...fittedMarks(treatment.fit.curve, color),
-    truth &&
-      Plot.line(
-        truth.points.filter(({ time }) => time <= lastLook),
-        { ...course, stroke: TRUTH.color, strokeDasharray: TRUTH.dash, strokeWidth: 1.2 },
-      ),
-  ];
+  const points = truth?.points.filter(({ time }) => time <= treatment.observed.at(-1)!.time) ?? [];
+  return Plot.line(points, { ...COURSE, stroke: TRUTH.color, strokeDasharray: TRUTH.dash });
 }
 
-/** One factor gives the colours, the dose if there is one, and the others give the panels. */
-export function curvesFigure(
+/** All bands go under all lines. */
+function panelMarks(treatments: readonly TreatmentResult[], style: Style): Plot.Markish[] {
+  const { colorOf, hasDetail, trueCurves } = style;
+  const isCrowded = treatments.length > MAX_OVERLAID_BANDS;
+  const hasDots =
+    !(hasDetail && isCrowded) && treatments.every(({ observed }) => observed.length <= MAX_DOTS);
+  const lines = treatments.flatMap((treatment) => {
+    const color = colorOf(treatment);
+    const hasSteps = hasDetail || !hasDots || treatment.fit.curve.length === 0;
+    return [
+      Plot.line(hasSteps ? observedSteps(treatment) : [], {
+        ...COURSE,
+        curve: "step-after",
+        stroke: color,
+        strokeWidth: 0.8,
+      }),
+      fitMark(treatment.fit.curve, color),
+      Plot.dot(hasDots ? treatment.observed.slice(1) : [], { ...COURSE, fill: color, r: 2.1 }),
+      truthMark(treatment, trueCurves),
+    ];
+  });
+  const bands = (hasDetail ? treatments : []).map((treatment) =>
+    bandMark(treatment.fit.curve, colorOf(treatment), isCrowded ? 0.11 : undefined),
+  );
+  return [...bands, ...lines];
+}
+
+function scalesOf({ treatments }: GerminationAnalysis): Record<"x" | "y", Plot.ScaleOptions> {
+  const highest = largest(treatments, ({ observed, fit }) =>
+    Math.max(observed.at(-1)!.percent, ...fit.curve.map(({ high, percent }) => high ?? percent)),
+  );
+  const top = highest > 0 && highest <= LOW_PERCENT ? Math.ceil(highest / 10) * 10 : 100;
+  return {
+    x: { domain: [0, largest(treatments, ({ observed }) => observed.at(-1)!.time)] },
+    y: { ...PERCENT_AXIS, domain: [0, top] },
+  };
+}
+
+/**
+ * One factor gives the colours, the dose if there is one, and the others give the panels.
+ * A single factor with many levels gets an overview, and then a panel for each level.
+ */
+export function curveFigures(
   analysis: GerminationAnalysis,
   trueCurves: readonly TrueCurve[],
-): Figure {
-  const varying = analysis.factors.filter(({ levels }) => levels.length > 1);
+): Figure[] {
+  const { treatments, factors, doseResponses } = analysis;
+  const varying = factors.filter(({ levels }) => levels.length > 1);
   const candidates = varying.filter(canColor).sort((a, b) => b.levels.length - a.levels.length);
-  const colored =
-    candidates.find(({ name }) => name === analysis.doseResponses[0]?.factor) ?? candidates[0];
+  const colored = candidates.find(({ name }) => name === doseResponses[0]?.factor) ?? candidates[0];
   const { colorOf, legend = [], legendTitle } = colorBy(colored);
 
-  const groups = new Map<string, TreatmentResult[]>();
-  for (const treatment of analysis.treatments) {
-    const others = varying.filter((factor) => factor !== colored);
-    const title = levelsLabel(
-      Object.fromEntries(others.map(({ name }) => [name, treatment.levels[name]!])),
-    );
-    groups.set(title, [...(groups.get(title) ?? []), treatment]);
-  }
-  const panels = [...groups].slice(0, MAX_PANELS).map(([title, treatments]) => ({
-    title,
-    marks: treatments.flatMap((each) => treatmentMarks(each, colorOf(each), trueCurves)),
-  }));
-  const lastLook = analysis.treatments.reduce(
-    (latest, { observed }) => Math.max(latest, observed.at(-1)?.time ?? 0),
-    0,
-  );
-  const caption = [
-    "Cumulative germination. Thin steps are the observed counts, pooled over dishes; thick lines are log-logistic fits with pointwise 95% confidence bands.",
-    analysis.treatments.some(({ fit }) => fit.curve.length === 0) &&
-      "Steps stand alone where no curve could be fitted.",
-    trueCurves.length > 0 && "Dotted lines are the truth that the simulation knows.",
-    groups.size > MAX_PANELS &&
-      `The first ${MAX_PANELS} of ${groups.size} panels are shown; curves.csv holds every curve.`,
-  ];
-  return makeFigure("curves", caption.filter(Boolean).join(" "), (layout) => ({
-    ...smallMultiples(panels, layout, { x: { domain: [0, lastLook] }, y: PERCENT_AXIS }),
-    legend: trueCurves.length > 0 ? [...legend, TRUTH] : legend,
-    legendTitle,
-    xLabel: timeLabel(analysis),
-    yLabel: "Germination (%)",
-  }));
+  const draw = (name: string, panelFactors: typeof factors, hasDetail: boolean): Figure => {
+    const titleOf = ({ levels }: TreatmentResult): string =>
+      levelsLabel(Object.fromEntries(panelFactors.map(({ name }) => [name, levels[name]!])));
+    const groups = groupBy(treatments, titleOf);
+    const panels = groups.slice(0, MAX_PANELS).map((members) => ({
+      title: titleOf(members[0]!),
+      marks: panelMarks(members, { colorOf, hasDetail, trueCurves }),
+    }));
+    const caption = [
+      hasDetail
+        ? "Cumulative germination. Thin steps are the observed counts, pooled over dishes; thick lines are log-logistic fits with pointwise 95% confidence bands."
+        : "Cumulative germination: the observed counts, pooled over dishes, and log-logistic fits (thick lines).",
+      treatments.some(({ fit }) => fit.curve.length === 0) &&
+        "Steps stand alone where no curve could be fitted.",
+      trueCurves.length > 0 && "Dotted lines are the truth that the simulation knows.",
+      groups.length > MAX_PANELS &&
+        `The first ${MAX_PANELS} of ${groups.length} panels are shown; curves.csv holds every curve.`,
+    ];
+    const needsColors = groups.length < treatments.length;
+    return makeFigure(name, caption.filter(Boolean).join(" "), (layout) => ({
+      ...smallMultiples(panels, layout, scalesOf(analysis)),
+      legend: [...(needsColors ? legend : []), ...(trueCurves.length > 0 ? [TRUTH] : [])],
+      legendTitle: needsColors ? legendTitle : undefined,
+      xLabel: timeLabel(analysis),
+      yLabel: "Germination (%)",
+    }));
+  };
+  const others = varying.filter((factor) => factor !== colored);
+  return others.length === 0 && treatments.length > MAX_OVERLAID_BANDS
+    ? [draw("curves", [], false), draw("curves-by-treatment", varying, true)]
+    : [draw("curves", others, true)];
 }

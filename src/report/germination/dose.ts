@@ -1,15 +1,17 @@
 import * as Plot from "@observablehq/plot";
 import type { DoseResponse, GerminationAnalysis } from "../../stats/results.js";
 import { ascendingDistinct } from "../../stats/summaries.js";
-import { bullets, dataTable, detailed, folded, note, paragraph } from "../blocks.js";
-import { withInterval } from "../estimates.js";
+import { bullets, type Column, dataTable, detailed, folded, note, paragraph } from "../blocks.js";
+import { REPLICATE_RING, withInterval } from "../estimates.js";
 import { COLORS, type Figure, figureBlock, makeFigure } from "../figure.js";
 import { BLANK, fixed } from "../format.js";
 import type { Content } from "../html.js";
-import { fittedMarks } from "./curves.js";
+import { bandMark, fitMark } from "./curves.js";
 import { levelsLabel, levelText, type Panel, PERCENT_AXIS, smallMultiples } from "./series.js";
+import { withinColumns } from "./treatments.js";
 
 const MAX_PANELS = 24;
+const BEYOND = "beyond the doses";
 /** Doses that span more than this ratio get a logarithmic axis. */
 const LOG_AXIS_RATIO = 25;
 
@@ -26,12 +28,18 @@ function dosePanel(analysis: GerminationAnalysis, response: DoseResponse): Panel
   return {
     title: levelsLabel(response.within),
     marks: [
-      ...fittedMarks(response.curve, COLORS[0]),
+      bandMark(response.curve, COLORS[0]),
+      fitMark(response.curve, COLORS[0]),
+      Plot.line(response.curve.length > 0 ? [] : pooled, {
+        x: "dose",
+        y: "percent",
+        strokeWidth: 0.6,
+      }),
       Plot.ruleX(ec50 && !response.extrapolated ? [ec50.value] : [], {
         stroke: COLORS[1],
         strokeDasharray: "4 3",
       }),
-      Plot.dot(dishes, { r: 2.2, stroke: "#8b9490", strokeWidth: 0.9 }),
+      Plot.dot(dishes, REPLICATE_RING),
       Plot.ruleX(pooled, { x: "dose", y1: "low", y2: "high", strokeWidth: 1.2 }),
       Plot.dot(pooled, { x: "dose", y: "percent", r: 3, fill: "currentColor" }),
     ],
@@ -49,25 +57,36 @@ function doseAxis(doses: number[]): Plot.ScaleOptions {
 
 function ec50Cell({ ec50, ec50Between, extrapolated }: DoseResponse): Content {
   if (ec50) return [withInterval(ec50.value, ec50.interval), extrapolated && "†"];
-  return ec50Between ? `between ${ec50Between.map(levelText).join(" and ")}` : BLANK;
+  if (ec50Between) return `between ${ec50Between.map(levelText).join(" and ")}`;
+  return extrapolated ? BEYOND : BLANK;
+}
+
+/** The ends of a curve are too uncertain to quote where no dose was tested. */
+function endColumn(responses: DoseResponse[], end: "ec10" | "ec90"): Column<DoseResponse> | false {
+  const cell = ({ [end]: dose, doses }: DoseResponse): Content => {
+    if (!dose) return BLANK;
+    const isBeyond = doses.every((tested) => Math.abs(dose.value) > Math.abs(tested));
+    return isBeyond ? BEYOND : withInterval(dose.value, dose.interval);
+  };
+  return responses.some((response) => response[end]) && { header: end.toUpperCase(), cell };
 }
 
 function doseTable(responses: DoseResponse[]): Content {
-  const others = Object.keys(responses[0]!.within);
   const formulas = new Set(responses.flatMap(({ formula }) => formula ?? []));
   const remarks = [
     "The EC50 is the dose that halves the control's germination, or gives half of the rise; it is not the dose at 50% germination. Brackets hold 95% confidence intervals.",
-    responses.some(({ extrapolated }) => extrapolated) && "† Outside the doses tested.",
+    responses.some(({ ec50, extrapolated }) => ec50 && extrapolated) &&
+      "† Outside the doses tested.",
     formulas.size > 0 && `Fitted: ${[...formulas].join("; ")}.`,
   ];
   return [
     dataTable(responses, [
-      others.length > 0 && { header: "At", text: true, cell: (row) => levelsLabel(row.within) },
+      ...withinColumns(responses),
       { header: "Shape", text: true, cell: (row) => row.shape },
       { header: detailed("At dose 0", "(%)"), cell: (row) => fixed(row.controlPercent) },
-      { header: "EC10", cell: ({ ec10 }) => withInterval(ec10?.value, ec10?.interval) },
+      endColumn(responses, "ec10"),
       { header: "EC50", cell: ec50Cell },
-      { header: "EC90", cell: ({ ec90 }) => withInterval(ec90?.value, ec90?.interval) },
+      endColumn(responses, "ec90"),
     ]),
     note(remarks.filter(Boolean).join(" ")),
   ];
@@ -82,7 +101,7 @@ export function doseBlocks(analysis: GerminationAnalysis): { figure: Figure; bod
     const x = doseAxis(ascendingDistinct(responses.flatMap(({ doses }) => doses)));
     const caption = [
       `Final germination against ${name}. Dots are pooled values with 95% confidence intervals; rings are single dishes.`,
-      responses.some(({ curve }) => curve.length > 0) && "Lines are fits with 95% bands.",
+      responses.some(({ curve }) => curve.length > 0) && "Blue lines are fits with 95% bands.",
       responses.some(({ ec50, extrapolated }) => ec50 && !extrapolated) && "Dashes mark the EC50.",
       x.type && "The dose axis is logarithmic above the least dose.",
       responses.length > MAX_PANELS && `The first ${MAX_PANELS} panels are shown.`,

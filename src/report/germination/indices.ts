@@ -1,7 +1,8 @@
 import type { GerminationAnalysis, IndexDefinition, TreatmentResult } from "../../stats/results.js";
 import { reasonsForBlanks } from "../blanks.js";
 import { dataTable, detailed, folded, note } from "../blocks.js";
-import { significant } from "../format.js";
+import { shortLetters } from "../estimates.js";
+import { fixed, significant } from "../format.js";
 import type { Content } from "../html.js";
 import type { Section } from "../page.js";
 import { factorColumns } from "./treatments.js";
@@ -12,11 +13,16 @@ const MAX_VALUE_COLUMNS = 5;
 function indexCell(treatment: TreatmentResult, { key }: IndexDefinition): Content {
   const { mean, se, dishes } = treatment.indices[key] ?? {};
   const letters = (treatment.letters as Record<string, string | null>)[key];
+  const value = significant(mean);
+  const decimals = /\.(\d+)$/.exec(value)?.[1]!.length ?? 0;
   const details = [
-    typeof se === "number" && `± ${significant(se, 2)}`,
+    typeof se === "number" && `± ${value.includes("e") ? significant(se, 2) : fixed(se, decimals)}`,
     !!dishes && dishes < treatment.dishes && `[${dishes}]`,
   ];
-  return [detailed(significant(mean), details.filter(Boolean).join(" ")), letters && ` ${letters}`];
+  return [
+    detailed(value, details.filter(Boolean).join(" ")),
+    letters && ` ${shortLetters(letters)}`,
+  ];
 }
 
 export function indicesSection(analysis: GerminationAnalysis): Section | false {

@@ -3,7 +3,7 @@ import { analysisPage, type Report, type ReportAdditions } from "../additions.js
 import { facts } from "../blocks.js";
 import { figureBlock } from "../figure.js";
 import type { Content } from "../html.js";
-import { curvesFigure, type TrueCurve } from "./curves.js";
+import { curveFigures, type TrueCurve } from "./curves.js";
 import { doseBlocks } from "./dose.js";
 import { indicesSection } from "./indices.js";
 import { comparisonsSection, toleranceSection } from "./tests.js";
@@ -39,12 +39,12 @@ export function germinationReport(
   additions: ReportAdditions,
   trueCurves: readonly TrueCurve[] = [],
 ): Report {
-  const curves = analysis.timed ? curvesFigure(analysis, trueCurves) : undefined;
+  const curves = analysis.timed ? curveFigures(analysis, trueCurves) : [];
   const estimates = estimatesFigure(analysis);
   const doses = doseBlocks(analysis);
   const thresholds = thresholdBlocks(analysis);
   const sections = [
-    curves && { title: "Germination over time", body: figureBlock(curves) },
+    curves.length > 0 && { title: "Germination over time", body: curves.map(figureBlock) },
     { title: "Treatments", body: [treatmentsTable(analysis), figureBlock(estimates)] },
     comparisonsSection(analysis),
     doses.length > 0 && { title: "Dose response", body: doses.map(({ body }) => body) },
@@ -55,7 +55,7 @@ export function germinationReport(
     toleranceSection(analysis),
     indicesSection(analysis),
   ];
-  const figures = [curves, estimates, ...[...doses, ...thresholds].map(({ figure }) => figure)];
+  const figures = [...curves, estimates, ...[...doses, ...thresholds].map(({ figure }) => figure)];
   const parts = { analysis, sections, facts: trialFacts(analysis), settings: settingsOf(analysis) };
   return {
     html: analysisPage({ title: "Germination trial", ...parts }, additions),

@@ -40,7 +40,7 @@ export function colorBy(factor: Factor | undefined): Coloring {
   const { name, numeric, levels } = factor;
   const ordered = levels.every((level) => Number(level) <= 0) ? levels.toReversed() : levels;
   const ramp = Plot.scale({
-    color: { type: "linear", scheme: "viridis", domain: [0, levels.length - 1], range: [0, 0.86] },
+    color: { type: "linear", scheme: "viridis", domain: [0, levels.length - 1], range: [0, 0.83] },
   });
   const colors = new Map(
     ordered.map((level, at) => [level, numeric ? (ramp.apply(at) as string) : COLORS[at]!]),
@@ -64,7 +64,7 @@ export function smallMultiples(
   scales: { x: Plot.ScaleOptions; y: Plot.ScaleOptions },
 ): Pick<Drawing, "panels" | "columns"> {
   const count = panels.length;
-  const wideColumns = count <= 3 ? count : count === 4 ? 2 : count <= 9 ? 3 : 4;
+  const wideColumns = count <= 3 ? count : count === 4 ? 2 : count <= 6 || count === 9 ? 3 : 4;
   const columns = narrow ? (count <= 2 ? 1 : 2) : wideColumns;
   const panelWidth = width / columns;
   const height = Math.round(Math.min(340, panelWidth * (panelWidth > 250 ? 0.68 : 0.85)));
@@ -76,7 +76,7 @@ export function smallMultiples(
       marginRight: 14,
       marginBottom: 24,
       marginLeft: 34,
-      x: { label: null, ticks: Math.round(panelWidth / 70) + 1, ...scales.x },
+      x: { label: null, ticks: Math.min(8, Math.round(panelWidth / 70) + 1), ...scales.x },
       y: { label: null, ticks: height > 160 ? 5 : 2, ...scales.y },
       marks: [
         ...marks,

@@ -14,6 +14,7 @@ import {
   smallMultiples,
   timeLabel,
 } from "./series.js";
+import { withinColumns } from "./treatments.js";
 
 const MAX_PANELS = 12;
 
@@ -41,7 +42,7 @@ function ratesFigure(analysis: GerminationAnalysis, models: ThresholdModel[]): F
         x: { domain: [Math.min(...temperatures), Math.max(...temperatures)], inset: 8 },
         y: { domain: [0, fastest], nice: true },
       }),
-      xLabel: models[0]!.factors[0],
+      xLabel: "Temperature (°C)",
       yLabel: `Rate, 1/t50 (per ${analysis.timeUnit})`,
     }),
   );
@@ -79,14 +80,10 @@ function coursesFigure(analysis: GerminationAnalysis, models: ThresholdModel[]):
 }
 
 function parametersTable(models: ThresholdModel[]): Content {
-  const { within, parameters, formula } = models[0]!;
+  const { parameters, formula } = models[0]!;
   return [
     dataTable(models, [
-      Object.keys(within).length > 0 && {
-        header: "At",
-        text: true,
-        cell: (row) => levelsLabel(row.within),
-      },
+      ...withinColumns(models),
       ...parameters.map(({ key, label, unit }) => ({
         header: detailed(label, unit && `(${unit})`),
         cell: (row: ThresholdModel) => {
@@ -114,9 +111,15 @@ export function thresholdBlocks(
     const body = [
       html`<h3>${kind[0]!.toUpperCase()}${kind.slice(1)}</h3>`,
       models.length === 1 && paragraph(summaries[0]),
+      models.length > 1 &&
+        fitted.length < models.length &&
+        paragraph(
+          `The model could be fitted to ${fitted.length || "none"} of the ${models.length} series.`,
+        ),
       figureBlock(figure),
       fitted.length > 0 && parametersTable(fitted),
-      models.length > 1 && folded("Each fit in words, with cautions", bullets(summaries)),
+      models.length > 1 &&
+        folded("Each series in words, with reasons and cautions", bullets(summaries)),
     ];
     return { figure, body };
   });

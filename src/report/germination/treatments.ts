@@ -1,7 +1,15 @@
+import type { Levels } from "../../stats/dish.js";
 import type { GerminationAnalysis, TreatmentResult } from "../../stats/results.js";
 import { type Blank, reasonsForBlanks } from "../blanks.js";
 import { type Column, dataTable, detailed, note } from "../blocks.js";
-import { estimatePanel, LETTERS_NOTE, MAX_ESTIMATE_ROWS, withInterval } from "../estimates.js";
+import {
+  drawEstimates,
+  type EstimateRow,
+  lettersNote,
+  MAX_ESTIMATE_ROWS,
+  shortLetters,
+  withInterval,
+} from "../estimates.js";
 import { type Figure, makeFigure } from "../figure.js";
 import { BLANK, fixed, significant } from "../format.js";
 import type { Content } from "../html.js";
@@ -20,8 +28,19 @@ export function factorColumns({ factors }: GerminationAnalysis): TreatmentColumn
   }));
 }
 
-function hasLetters({ treatments }: GerminationAnalysis): boolean {
-  return treatments.some(({ letters }) => letters.germinationPercent ?? letters.meanTime);
+/** The columns that say at which levels of the other factors a model was fitted. */
+export function withinColumns<Row extends { within: Levels }>(rows: readonly Row[]): Column<Row>[] {
+  return Object.keys(rows[0]!.within).map((name) => ({
+    header: name,
+    text: true,
+    cell: ({ within }) => levelText(within[name]!),
+  }));
+}
+
+function lettersRemark({ treatments }: GerminationAnalysis): string {
+  return lettersNote(
+    treatments.flatMap(({ letters }) => [letters.germinationPercent, letters.meanTime]),
+  );
 }
 
 export function estimatesFigure(analysis: GerminationAnalysis): Figure | undefined {
@@ -30,7 +49,7 @@ export function estimatesFigure(analysis: GerminationAnalysis): Figure | undefin
   const rowsOf = (
     response: "germinationPercent" | "meanTime",
     interval: "germinationInterval" | "meanTimeInterval",
-  ): Parameters<typeof estimatePanel>[0] =>
+  ): EstimateRow[] =>
     treatments.map((treatment, position) => ({
       label: treatment.label,
       value: treatment[response],
@@ -41,24 +60,20 @@ export function estimatesFigure(analysis: GerminationAnalysis): Figure | undefin
       letters: treatment.letters[response],
     }));
   const hasTimes = treatments.some(({ meanTime }) => meanTime !== null);
-  const caption = `${hasTimes ? "Final germination and mean germination time" : "Germination"}. Dots are pooled values with 95% confidence intervals; rings are single dishes. ${hasLetters(analysis) ? LETTERS_NOTE : ""}`;
-  return makeFigure("treatments", caption.trim(), ({ width, narrow }) => {
-    const columns = hasTimes && !narrow ? 2 : 1;
-    const amount = estimatePanel(
-      rowsOf("germinationPercent", "germinationInterval"),
-      width / columns,
-      { domain: [0, 100], label: hasTimes ? "Final germination (%)" : "Germination (%)" },
-    );
-    if (!hasTimes) return amount;
-    const times = dishes.flatMap(({ meanTime }) => meanTime ?? []);
-    // One very wide interval would squeeze every other treatment against the axis.
-    const latest = 1.25 * times.reduce((most, time) => Math.max(most, time), 0);
-    const speed = estimatePanel(rowsOf("meanTime", "meanTimeInterval"), width / columns, {
-      domain: [0, latest],
-      label: `Mean germination time (${timeUnit}s)`,
-    });
-    return { panels: [amount, speed], columns };
-  });
+  const caption = `${hasTimes ? "Final germination and mean germination time" : "Germination"}. Dots are pooled values with 95% confidence intervals; rings are single dishes. ${lettersRemark(analysis)}`;
+  const amount = {
+    rows: rowsOf("germinationPercent", "germinationInterval"),
+    x: { domain: [0, 100], label: hasTimes ? "Final germination (%)" : "Germination (%)" },
+  };
+  // One very wide interval would squeeze every other treatment against the axis.
+  const latest = 1.25 * dishes.reduce((most, { meanTime }) => Math.max(most, meanTime ?? 0), 0);
+  const speed = {
+    rows: rowsOf("meanTime", "meanTimeInterval"),
+    x: { domain: [0, latest], label: `Mean germination time (${timeUnit}s)` },
+  };
+  return makeFigure("treatments", caption.trim(), (layout) =>
+    drawEstimates(hasTimes ? [amount, speed] : [amount], layout),
+  );
 }
 
 function t50Cell({ fit }: TreatmentResult): Content {
@@ -87,10 +102,9 @@ export function treatmentsTable(analysis: GerminationAnalysis): Content {
     treatments.some(({ letters }) => letters[response]) && {
       header: "",
       text: true,
-      cell: ({ letters }) => letters[response],
+      cell: ({ letters }) => shortLetters(letters[response]),
     };
   const hasRelative = treatments.some(({ relativeGermination }) => relativeGermination !== null);
-  const controls = treatments.filter(({ isControl }) => isControl);
   const table = dataTable(treatments, [
     ...factorColumns(analysis),
     {
@@ -115,12 +129,12 @@ export function treatmentsTable(analysis: GerminationAnalysis): Content {
   const remarks = [
     "Values are pooled over dishes, with 95% confidence intervals in brackets. Percentages are of the seeds sown.",
     timed && "Mean time and the fitted t50 describe only the seeds that germinated.",
-    hasLetters(analysis) && `${LETTERS_NOTE.slice(0, -1)} (α = ${analysis.settings.alpha}).`,
+    lettersRemark(analysis),
     treatments.some(({ fit }) => fit.t50 !== null && !fit.reliable) &&
       "† The data support this fit only weakly.",
   ];
   const againstControl = treatments.flatMap(({ label: owner, reasons }) =>
-    controls.length > 0 && hasRelative && reasons.relativeGermination
+    hasRelative && reasons.relativeGermination
       ? [{ owner, field: "Of control", reason: reasons.relativeGermination }]
       : [],
   );

@@ -2,7 +2,13 @@ import type { SurveyAnalysis } from "../../stats/survey/plots.js";
 import { analysisPage, type Report, type ReportAdditions } from "../additions.js";
 import { reasonsForBlanks } from "../blanks.js";
 import { dataTable, detailed, facts, note, paragraph } from "../blocks.js";
-import { estimatePanel, LETTERS_NOTE, MAX_ESTIMATE_ROWS, withInterval } from "../estimates.js";
+import {
+  drawEstimates,
+  lettersNote,
+  shortLetters,
+  MAX_ESTIMATE_ROWS,
+  withInterval,
+} from "../estimates.js";
 import { type Figure, figureBlock, makeFigure } from "../figure.js";
 import { fixed, pValue, significant } from "../format.js";
 import { type Content, html } from "../html.js";
@@ -17,11 +23,11 @@ function densityFigure({ treatments, plots, groups }: SurveyAnalysis, group: num
       .filter(({ treatment }) => treatment === position)
       .map((plot) => plot.plants[group]!.density),
   }));
-  const hasLetters = rows.some(({ letters }) => letters);
   return makeFigure(
     `density-${group + 1}-${name}`,
-    `Density of ${group === 0 ? name.toLowerCase() : name}. Dots are means of plots with 95% confidence intervals; rings are single plots.${hasLetters ? ` ${LETTERS_NOTE}` : ""}`,
-    ({ width }) => estimatePanel(rows, width, { zero: true, label: `${name} (plants per m²)` }),
+    `Density of ${group === 0 ? name.toLowerCase() : name}. Dots are means of plots with 95% confidence intervals; rings are single plots. ${lettersNote(rows.map(({ letters }) => letters))}`.trim(),
+    (layout) =>
+      drawEstimates([{ rows, x: { zero: true, label: `${name} (plants per m²)` } }], layout),
   );
 }
 
@@ -41,7 +47,7 @@ function densityTable({ treatments, comparisons }: SurveyAnalysis, group: number
         header: detailed("Density", "(plants/m²)"),
         cell: (row) => withInterval(row.density, row.interval),
       },
-      test !== null && { header: "", text: true, cell: (row) => row.letters },
+      test !== null && { header: "", text: true, cell: (row) => shortLetters(row.letters) },
       hasControl && {
         header: detailed("Control", "(%)"),
         cell: (row) =>

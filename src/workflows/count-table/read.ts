@@ -42,6 +42,9 @@ export interface CountTable {
   warnings: string[];
 }
 
+/** Few germination tests run longer. */
+const USUAL_DAYS = 60;
+
 const SHAPES = {
   long: "a row per dish and look",
   wide: "all the looks of a dish side by side",
@@ -186,10 +189,14 @@ export async function readCountTable(
   const isTimed = dishes.some(({ looks }) => looks.length > 1);
   const blanks = sum(found, (dish) => dish.rows.length * layout.counts.length - dish.counts.length);
   const empty = everyDish.filter(({ counts }) => counts.length === 0).map(({ name }) => name);
+  const assumption = `Times are taken as ${times.unit}s; --time-unit sets another unit.`;
+  const isUnitDoubtful =
+    times.isAssumed &&
+    (times.unit !== "day" || dishes.some(({ looks }) => looks.at(-1)! > USUAL_DAYS));
   const notes = [
     `Read ${counted(dishes.length, "dish", "dishes")}, with ${SHAPES[layout.shape]}.`,
     isTimed && `The counts are ${counts}, ${evidence}.`,
-    isTimed && !times.isAssumed && `Times are in ${times.unit}s.`,
+    isTimed && !isUnitDoubtful && (times.isAssumed ? assumption : `Times are in ${times.unit}s.`),
     grouping.by.length > 0
       ? `Treatments are by ${grouping.by.join(" and ")}.`
       : "All dishes are one treatment.",
@@ -198,9 +205,7 @@ export async function readCountTable(
     ...table.notes,
   ].filter((note) => note !== false);
   const warnings = [
-    isTimed &&
-      times.isAssumed &&
-      `The table states no unit of time, and ${times.unit}s were assumed. To state it, give --time-unit, or head the column "time (${times.unit[0]})".`,
+    isTimed && isUnitDoubtful && `The table states no unit of time. ${assumption}`,
     blanks > 0 &&
       `${counted(blanks, "blank count was", "blank counts were")} taken as missed looks. Type 0 where a dish was seen and no seed had germinated.`,
     empty.length > 0 && `Dishes with no counts were left out: ${someOf(empty)}.`,
