@@ -1,3 +1,15 @@
 export { check, type CheckOptions, type CheckResult } from "./workflows/check.js";
 export { convert, type ConvertOptions, type ConvertResult } from "./workflows/convert.js";
 export { stats, type StatsOptions, type StatsResult } from "./workflows/stats.js";
+export type { TrialOptions } from "./workflows/trial/options.js";
+export type { TrialDish, TrialResult, TrialSeed } from "./workflows/trial/results.js";
+export { trial } from "./workflows/trial/trial.js";
+export { detect, type DetectOptions, type DetectResult } from "./workflows/detect.js";
+export { evaluate, type EvaluateOptions, type EvaluateResult } from "./workflows/evaluate.js";
+export { setup, type SetupOptions, type SetupResult } from "./workflows/setup.js";
+export type { TrainOptions } from "./workflows/train/options.js";
+export type { TrainResult } from "./workflows/train/results.js";
+export { train } from "./workflows/train/train.js";
+export { InputError } from "./files/errors.js";
+export type { Monitored, ProgressEvent } from "./files/progress.js";
+export { type ModelCard, readModelCard } from "./inference/model-card.js";

@@ -5,6 +5,11 @@ import { version } from "../files/version.js";
 import { addCheckCommand } from "./commands/check.js";
 import { addConvertCommand } from "./commands/convert.js";
 import { addStatsCommand } from "./commands/stats.js";
+import { addTrialCommand } from "./commands/trial.js";
+import { addDetectCommand } from "./commands/detect.js";
+import { addEvalCommand } from "./commands/eval.js";
+import { addSetupCommand } from "./commands/setup.js";
+import { addTrainCommand } from "./commands/train.js";
 import { clearProgress } from "./output.js";
 
 const program = new Command("plumule")
@@ -12,9 +17,14 @@ const program = new Command("plumule")
   .version(version)
   .showHelpAfterError("Add --help to see the options.");
 
+addSetupCommand(program);
 addCheckCommand(program);
 addConvertCommand(program);
+addTrainCommand(program);
+addEvalCommand(program);
+addDetectCommand(program);
 addStatsCommand(program);
+addTrialCommand(program);
 
 try {
   await program.parseAsync();

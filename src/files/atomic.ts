@@ -1,5 +1,5 @@
-import { mkdir } from "node:fs/promises";
-import { dirname } from "node:path";
+import { mkdir, open, rename, rm } from "node:fs/promises";
+import { basename, dirname, join } from "node:path";
 import writeFileAtomic from "write-file-atomic";
 
 /** Writes under a temporary name and renames, so that a reader sees the old file or the new one. */
@@ -15,4 +15,22 @@ export async function writeAtomic(path: string, content: string | Uint8Array): P
 
 export async function writeJson(path: string, value: unknown): Promise<void> {
   await writeAtomic(path, `${JSON.stringify(value, null, 2)}\n`);
+}
+
+/** As `writeAtomic`, for content too large to hold: `produce` appends it piece by piece. */
+export async function streamAtomic<T>(
+  path: string,
+  produce: (append: (text: string) => Promise<void>) => Promise<T>,
+): Promise<T> {
+  const partial = join(dirname(path), `.${basename(path)}.partial`);
+  const file = await open(partial, "w");
+  try {
+    const result = await produce((text) => file.appendFile(text));
+    await file.sync();
+    await rename(partial, path);
+    return result;
+  } finally {
+    await file.close();
+    await rm(partial, { force: true });
+  }
 }

@@ -102,13 +102,15 @@ export async function findPhotos(inputs: string[]): Promise<string[]> {
 /**
  * Keeps searches of a parent folder out of `folder`. Call it before writing there: a folder that
  * already holds photos is the user's own, and stays unmarked so that they are still found.
+ * Returns whether it is marked.
  */
-export async function markOutputFolder(folder: string): Promise<void> {
+export async function markOutputFolder(folder: string): Promise<boolean> {
   const marker = join(folder, OUTPUT_MARKER);
-  if (await kindOf(marker)) return;
-  if ((await kindOf(folder)) && (await listFiles(folder)).some(isPhotoPath)) return;
+  if (await kindOf(marker)) return true;
+  if ((await kindOf(folder)) && (await listFiles(folder)).some(isPhotoPath)) return false;
   await writeAtomic(
     marker,
     "Plumule wrote this folder, and skips it when it looks for photos in a folder above.\n",
   );
+  return true;
 }

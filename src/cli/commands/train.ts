@@ -1,0 +1,78 @@
+import type { Command } from "commander";
+import { detectorNames } from "../../detectors/config.js";
+import { counted, fixed } from "../../report/format.js";
+import type { TrainOptions } from "../../workflows/train/options.js";
+import type { TrainResult } from "../../workflows/train/results.js";
+import { toNumber } from "../arguments.js";
+import { addRuntimeFlags } from "../engine-flags.js";
+import { interruptSignal } from "../interrupt.js";
+import { printResult, terminalMonitor } from "../output.js";
+
+function describeTraining({ status, steps, seconds, check, model, report }: TrainResult): string {
+  const ending = {
+    finished: "Finished",
+    interrupted: "Interrupted (add --resume to continue)",
+    diverged: "Stopped, because the loss kept diverging (lower learningRate),",
+  }[status];
+  const accuracy = check
+    ? `On ${counted(check.photos, "unseen photo")}: mAP50 ${fixed(check.evaluation.map50, 3)}, ` +
+      `mAP ${fixed(check.evaluation.map, 3)}, counts off by ${fixed(check.evaluation.countError.meanAbsoluteError)} in a photo.`
+    : "The model is unchecked. To measure its error, run `plumule eval` on other labelled photos.";
+  const length = `${counted(steps, "step")} in ${fixed(seconds / 60)} minutes`;
+  return [`${ending} after ${length}.`, accuracy, `Model: ${model}`, `Report: ${report}`].join(
+    "\n",
+  );
+}
+
+export function addTrainCommand(program: Command): void {
+  const command = program
+    .command("train")
+    .description("Learn a detector from labelled photos and the unlabelled rest")
+    .argument("[data...]", "folders, data.yaml files or COCO files")
+    .requiredOption("--out <run>", "a new folder for the model, its summary and its report")
+    .option("--labeled <list|fraction>", "keep only these photos' labels")
+    .option(
+      "--unlabeled <dir>",
+      "further unlabelled photos; may be repeated",
+      (folder, earlier: string[] = []) => [...earlier, folder],
+    )
+    .option(
+      "--val <data|none>",
+      "check on this data set; none uses no labels beyond the training ones",
+    )
+    .option("--detector <name>", detectorNames.join(", "))
+    .option("--method <name>", "supervised, mean-teacher or weed-teacher")
+    .option("--minutes <number>", "wall time for the whole command (default: 10)", toNumber)
+    .option("--steps <number>", "train for this many steps instead", toNumber)
+    .option(
+      "--epochs <number>",
+      "train for this many passes over the labelled photos instead",
+      toNumber,
+    )
+    .option(
+      "--size <px>",
+      "a photo's longer side; by default chosen from the objects' size",
+      toNumber,
+    )
+    .option("--crop <px|none>", "train on crops of this side, or on whole photos", (text) =>
+      text === "none" ? text : toNumber(text),
+    )
+    .option("--batch <number>", "views in a step", toNumber)
+    .option("--seed <number>", "seeds the weights, the views and any split (default: 0)", toNumber)
+    .option("--config <file>", "further settings, in YAML or JSON")
+    .option("--resume", "continue the run in --out")
+    .option("--json", "print the result as one JSON object");
+  addRuntimeFlags(command).action(
+    async (data: string[], { json, ...flags }: TrainOptions & { json?: boolean }) => {
+      const { train } = await import("../../workflows/train/train.js");
+      const result = await train({
+        ...flags,
+        data,
+        ...terminalMonitor(),
+        signal: interruptSignal(),
+      });
+      printResult(result, json, describeTraining);
+      if (result.status === "diverged") process.exitCode = 1;
+    },
+  );
+}

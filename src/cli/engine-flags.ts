@@ -1,0 +1,16 @@
+import type { Command } from "commander";
+import { toNumber } from "./arguments.js";
+
+export function addRuntimeFlags(command: Command): Command {
+  return command
+    .option("--device <name>", "cpu (the default), cuda or mps")
+    .option("--precision <name>", "bf16 or fp32; by default the faster on this hardware");
+}
+
+export function addInferenceFlags(command: Command): Command {
+  return addRuntimeFlags(command).option(
+    "--size <px>",
+    "bring each photo's longer side to this, in place of the model's scale",
+    toNumber,
+  );
+}

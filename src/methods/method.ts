@@ -1,0 +1,68 @@
+import type { ScaledPhoto } from "../augment/patch.js";
+import type { PhotoStore } from "../augment/photo-store.js";
+import type { Augmentation, Source, TrainingView } from "../augment/training-views.js";
+import type { Capability, Detector, Losses } from "../detectors/detector.js";
+import type { Module } from "../nn/module.js";
+import type { Random } from "../random/random.js";
+import type { Runtime } from "../tensor/runtime.js";
+import type { Tensor } from "../tensor/tensor.js";
+
+/** What a method may use, fixed for the run. */
+export interface MethodContext {
+  student: Detector;
+  /** The running average of the student, in inference mode. */
+  teacher: Detector;
+  runtime: Runtime;
+  store: PhotoStore;
+  labeled: readonly Source[];
+  unlabeled: readonly ScaledPhoto[];
+  classCount: number;
+  /** Views in a step, and their side in pixels. */
+  batch: number;
+  viewSide: number;
+  augmentation: Augmentation;
+}
+
+export interface Step {
+  /** From 0. */
+  index: number;
+  /** The share of the budget that is spent. Schedules follow this, so they fit any run's length. */
+  progress: number;
+  /** Exact under a budget of steps, and an estimate under one of time. */
+  plannedSteps: number;
+  /** The same on every run with this seed, resumed or not. */
+  random: Random;
+}
+
+/** The student's forward pass of one step. The labelled views come first. */
+export interface Pass {
+  views: readonly TrainingView[];
+  labeledCount: number;
+  images: Tensor;
+  output: unknown;
+}
+
+/** What a semi-supervised method adds to the one loop. Supervised training adds nothing. */
+export interface Method<Saved = unknown> {
+  /** What the detector must offer; checked before training starts. */
+  needs?: readonly Capability[];
+  /** Trained beside the student, and checkpointed and disposed by the loop. */
+  modules?: Record<string, Module>;
+  /**
+   * Views with their targets that take the place of as many labelled ones, so that one forward
+   * pass serves both. Periodic passes over photos belong here, since it may await.
+   */
+  views?(step: Step): Promise<TrainingView[]>;
+  /** Further losses. Runs inside the step's scope, with gradients. */
+  losses?(step: Step, pass: Pass): Losses;
+  /** Replaces the plain sum of all losses, the detector's included. */
+  total?(step: Step, losses: Losses): Tensor;
+  /** JSON from which `restore` continues exactly. */
+  save?(): Saved;
+  restore?(saved: Saved): void;
+}
+
+/** How many of a step's views are unlabelled. At least one stays labelled. */
+export function unlabeledCount({ batch }: MethodContext, share: number): number {
+  return Math.min(batch - 1, Math.max(1, Math.round(batch * share)));
+}

@@ -1,0 +1,44 @@
+import type { Evaluation } from "../evaluation/evaluate.js";
+import { fixed } from "./format.js";
+
+export type TextRows = string[][];
+
+/** A header, a row for each class, and a row for all together. */
+export function scoreRows(evaluation: Evaluation): TextRows {
+  const { perClass, countError, map, map50, map75 } = evaluation;
+  const rows = [
+    ...perClass.map((scores, at) => ({ ...scores, ...countError.perClass[at]! })),
+    { ...evaluation, ...countError, name: "All", ap: map, ap50: map50, ap75: map75 },
+  ];
+  return [
+    ["Class", "True", "Counted", "Error per photo", "Precision", "Recall", "AP50", "AP75", "AP"],
+    ...rows.map((row) => [
+      ...[row.name, String(row.truth), String(row.counted), fixed(row.meanAbsoluteError, 2)],
+      ...[row.precision, row.recall, row.ap50, row.ap75, row.ap].map((score) => fixed(score, 3)),
+    ]),
+  ];
+}
+
+export function confusionRows({ confusion: { labels, matrix } }: Evaluation): TextRows {
+  const classes = labels.slice(0, -1);
+  return [
+    ["True class", ...classes.map((name) => `as ${name}`), "missed"],
+    ...[...classes, "(no object)"].map((name, truth) => [
+      name,
+      ...matrix[truth]!.map((count, found) =>
+        Math.min(truth, found) === classes.length ? "" : String(count),
+      ),
+    ]),
+  ];
+}
+
+export function germinationSentence({
+  countError: { germination },
+}: Evaluation): string | undefined {
+  if (germination?.error == null) return undefined;
+  const { countedPercent, truthPercent, meanAbsoluteError } = germination;
+  return (
+    `Germination is counted as ${fixed(countedPercent)}% where the labels give ${fixed(truthPercent)}%; ` +
+    `a single photo is off by ${fixed(meanAbsoluteError)} points on average.`
+  );
+}

@@ -1,0 +1,83 @@
+import { resizeBox, scaledPhoto } from "../augment/patch.js";
+import type { PhotoStore } from "../augment/photo-store.js";
+import type { LabeledPhoto } from "../datasets/dataset.js";
+import { averagePrecisions, mean } from "../evaluation/average-precision.js";
+import type { ScoredPhoto } from "../evaluation/matching.js";
+import { LOWEST_SCORE } from "../inference/detect-photos.js";
+import type { Predictor } from "../inference/predict.js";
+import { predictPhotos } from "../inference/tiles.js";
+import { Random } from "../random/random.js";
+import type { Plan, TrainingData } from "./plan.js";
+import type { Budget } from "./schedule.js";
+
+/** One examination should cost about 2% of a run: pixels for each second, and in all. */
+const PIXELS_PER_SECOND = 0.2e6;
+const MOST_PIXELS = 200e6;
+const LEAST_PHOTOS = 4;
+/** Training photos only guard against a collapse and set thresholds, for which few will do. */
+const MOST_TRAINING_PHOTOS = 48;
+const PHOTOS_AT_ONCE = 8;
+
+export interface ExaminedPhoto extends ScoredPhoto {
+  photo: LabeledPhoto;
+}
+
+export interface Exam {
+  photos: ExaminedPhoto[];
+  map: number;
+  map50: number;
+}
+
+/** Scores a model on the validation photos or, where there are none, on labelled training photos. */
+export class Examiner {
+  /** Whether the photos are ones that the model does not learn from. */
+  readonly unseen: boolean;
+  readonly #photos: LabeledPhoto[];
+
+  constructor(
+    private readonly plan: Plan,
+    { validation, labeled }: TrainingData,
+    private readonly store: PhotoStore,
+    budget: Budget,
+  ) {
+    this.unseen = validation.length > 0;
+    const pixels = Math.min(
+      MOST_PIXELS,
+      "seconds" in budget ? budget.seconds * PIXELS_PER_SECOND : Infinity,
+    );
+    const affordable = Math.max(LEAST_PHOTOS, Math.floor(pixels / plan.recipe.size ** 2));
+    this.#photos = new Random(plan.recipe.seed, "exam")
+      .shuffled(this.unseen ? validation : labeled)
+      .slice(0, this.unseen ? affordable : Math.min(affordable, MOST_TRAINING_PHOTOS));
+  }
+
+  async examine(predictor: Predictor): Promise<Exam> {
+    const { recipe, objectSide, classes } = this.plan;
+    const photos: ExaminedPhoto[] = [];
+    predictor.detector.fuse();
+    try {
+      for (let start = 0; start < this.#photos.length; start += PHOTOS_AT_ONCE) {
+        const some = this.#photos.slice(start, start + PHOTOS_AT_ONCE);
+        const pixels = await this.store.load(some.map((photo) => scaledPhoto(photo, recipe.size)));
+        const sound = some.filter(({ path }) => pixels.has(path));
+        const scaled = sound.map((photo) => scaledPhoto(photo, recipe.size));
+        const found = predictPhotos(predictor, scaled, pixels, {
+          minScore: LOWEST_SCORE,
+          objectSide,
+        });
+        sound.forEach((photo, at) => {
+          const detections = found[at]!.map((box) => resizeBox(box, scaled[at]!, photo));
+          photos.push({ photo, truth: photo.boxes, detections });
+        });
+      }
+    } finally {
+      predictor.detector.unfuse();
+    }
+    const precisions = averagePrecisions(photos, classes.length);
+    return {
+      photos,
+      map: mean(precisions.map(({ ap }) => ap)) ?? 0,
+      map50: mean(precisions.map(({ ap50 }) => ap50)) ?? 0,
+    };
+  }
+}

@@ -1,0 +1,183 @@
+import { existsSync } from "node:fs";
+import { setImmediate as nextTurn } from "node:timers/promises";
+import type { PhotoStore } from "../augment/photo-store.js";
+import type { TrainingView } from "../augment/training-views.js";
+import { patchesOf } from "../augment/view.js";
+import type { Monitored } from "../files/progress.js";
+import type { Step } from "../methods/method.js";
+import { copyState, disposeState, type State, withPrefix } from "../nn/module.js";
+import { Random } from "../random/random.js";
+import { noGrad } from "../tensor/autograd.js";
+import { checkpointFile, freshCheckpoint } from "./checkpoint.js";
+import type { Exam, Examiner } from "./examiner.js";
+import { deservesKeeping, type History, RunningMeans } from "./history.js";
+import type { Batch, Learner } from "./learner.js";
+import type { Plan } from "./plan.js";
+import { LabeledSampler } from "./sampler.js";
+import { type Budget, Clock, type ClockReading } from "./schedule.js";
+
+const STRETCHES_IN_RUN = 100;
+const EXAMS_IN_RUN = 10;
+/** Exams are at least this many steps apart, so that they do not dominate a short run. */
+const STEPS_BETWEEN_EXAMS = 100;
+const CHECKPOINT_SECONDS = 60;
+/** For writing the model and its report. */
+const CLOSING_SECONDS = 2;
+const MOST_SETBACKS = 5;
+
+export interface Run extends Monitored {
+  plan: Plan;
+  learner: Learner;
+  examiner: Examiner;
+  store: PhotoStore;
+  budget: Budget;
+  /** The `performance.now()` from which the budget counts. */
+  startedAt: number;
+  /** Read if it exists, and written every minute and on an interruption. */
+  checkpointPath: string;
+}
+
+export interface Outcome {
+  status: "finished" | "interrupted" | "diverged";
+  clock: ClockReading;
+  history: History;
+  /** Of the kept weights, which `learner.average` now holds. */
+  exam: Exam;
+}
+
+function crosses(before: number, after: number, parts: number): boolean {
+  return Math.floor(after * parts) > Math.floor(before * parts);
+}
+
+async function nextBatch(
+  { learner, store }: Run,
+  step: Step,
+  labeled: TrainingView[],
+  upcoming: TrainingView[],
+): Promise<Batch> {
+  const photosOf = (views: TrainingView[]): Parameters<PhotoStore["load"]>[0] =>
+    views.flatMap(patchesOf).map(({ photo }) => photo);
+  const added = (await learner.method.views?.(step)) ?? [];
+  const kept = labeled.slice(0, Math.max(1, labeled.length - added.length));
+  const pixels = await store.load(photosOf([...kept, ...added]));
+  // These decode on sharp's threads while this step computes.
+  void store.load(photosOf(upcoming.slice(0, kept.length)));
+  const isSound = (view: TrainingView): boolean =>
+    photosOf([view]).every(({ path }) => pixels.has(path));
+  const views = kept.filter(isSound);
+  return { views: [...views, ...added.filter(isSound)], labeledCount: views.length, pixels };
+}
+
+/** The one training loop. `best` is scratch space for the weights that it keeps. */
+async function loop(run: Run, best: State): Promise<Outcome> {
+  const { plan, learner, examiner, checkpointPath, onProgress, signal } = run;
+  const state = new Map([...learner.state(), ...withPrefix("best", best)]);
+  const resumes = existsSync(checkpointPath);
+  const saved = resumes ? await checkpointFile.readContent(checkpointPath) : freshCheckpoint();
+  if (resumes) {
+    await checkpointFile.readWeightsInto(checkpointPath, state);
+    learner.method.restore?.(saved.method);
+  }
+  const { history } = saved;
+  const clock = new Clock(run.budget, run.startedAt, saved.clock);
+  clock.reservedSeconds = CLOSING_SECONDS;
+  const moment = (): { step: number; progress: number; seconds: number } => ({
+    step: clock.steps,
+    progress: clock.progress,
+    seconds: clock.seconds,
+  });
+  const save = (): Promise<void> =>
+    checkpointFile.write(
+      checkpointPath,
+      { clock: clock.read(), history, method: learner.method.save?.() },
+      state,
+    );
+  const score = (): Promise<Exam> =>
+    examiner.examine({ detector: learner.average, runtime: learner.runtime });
+  const examine = async (): Promise<Exam | undefined> => {
+    const started = clock.seconds;
+    const exam = await score();
+    const record = { ...moment(), map: exam.map, map50: exam.map50 };
+    clock.reservedSeconds = CLOSING_SECONDS + 2 * (clock.seconds - started);
+    history.exams.push(record);
+    if (!deservesKeeping(record, history, examiner.unseen)) return undefined;
+    history.best = record;
+    copyState(best, learner.average.state());
+    return exam;
+  };
+
+  const sampler = new LabeledSampler(plan);
+  const means = new RunningMeans();
+  let upcoming = sampler.views(clock.steps);
+  let savedAt = clock.seconds;
+  while (clock.progress < 1 && history.setbacks < MOST_SETBACKS && !signal?.aborted) {
+    const { steps: index, progress, plannedSteps } = clock;
+    const step = {
+      index,
+      progress,
+      plannedSteps,
+      random: new Random(plan.recipe.seed, "method", index),
+    };
+    const batch = await nextBatch(run, step, upcoming, (upcoming = sampler.views(index + 1)));
+    if (batch.views.length > 0) {
+      const losses = learner.learn(step, batch, 0.5 ** history.setbacks);
+      if (losses) means.add(losses, batch.views.slice(batch.labeledCount));
+      else history.setbacks++;
+    }
+    clock.tick();
+
+    if (crosses(progress, clock.progress, STRETCHES_IN_RUN) && !means.isEmpty) {
+      history.stretches.push({ ...moment(), ...means.take() });
+    }
+    const isRested = clock.steps - (history.exams.at(-1)?.step ?? 0) >= STEPS_BETWEEN_EXAMS;
+    if (crosses(progress, clock.progress, EXAMS_IN_RUN) && clock.progress < 1 && isRested)
+      await examine();
+    if (clock.seconds - savedAt >= CHECKPOINT_SECONDS && clock.progress < 1) {
+      await save();
+      savedAt = clock.seconds;
+    }
+    onProgress?.({
+      kind: "progress",
+      task: "Training",
+      fraction: clock.progress,
+      secondsLeft: clock.secondsLeft,
+      detail: describe(clock.steps, history, examiner.unseen),
+    });
+    // Lets Ctrl-C and timers through.
+    await nextTurn();
+  }
+
+  const diverged = history.setbacks >= MOST_SETBACKS;
+  const status = diverged ? "diverged" : clock.progress < 1 ? "interrupted" : "finished";
+  // Before the last exam, which a run that was never interrupted would not have sat here.
+  if (status === "interrupted") await save();
+  const latest = await examine();
+  copyState(learner.average.state(), best);
+  return { status, history, exam: latest ?? (await score()), clock: clock.read() };
+}
+
+function describe(steps: number, { stretches, best }: History, unseen: boolean): string {
+  const losses = Object.values(stretches.at(-1)?.losses ?? {});
+  return [
+    `step ${steps}`,
+    losses.length > 0 && `loss ${losses.reduce((sum, loss) => sum + loss).toFixed(2)}`,
+    unseen && best && `mAP50 ${best.map50.toFixed(3)}`,
+  ]
+    .filter(Boolean)
+    .join(", ");
+}
+
+/** Trains until the budget is spent, and leaves the best weights in `learner.average`. */
+export async function runTraining(run: Run): Promise<Outcome> {
+  const best = noGrad(
+    () =>
+      new Map(
+        [...run.learner.average.state()].map(([name, tensor]) => [name, tensor.clone().keep()]),
+      ),
+  );
+  try {
+    return await loop(run, best);
+  } finally {
+    disposeState(best);
+  }
+}

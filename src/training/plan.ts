@@ -1,0 +1,99 @@
+import type { z } from "zod";
+import { resizeBox, scaledPhoto, type ScaledPhoto, wholeOf } from "../augment/patch.js";
+import type { Source } from "../augment/training-views.js";
+import { area } from "../boxes/box.js";
+import type { LabeledPhoto, Photo } from "../datasets/dataset.js";
+import { roundUpSide } from "../detectors/detector.js";
+import { InputError } from "../files/errors.js";
+import { type MethodConfig, methodSchema } from "../methods/config.js";
+import { OPTIMIZER_DEFAULTS, type Recipe, type recipeSchema } from "./recipe.js";
+import { chooseBatch, chooseCrop, chooseSize, objectSide } from "./scale.js";
+
+/** The photos of a run, by what each is used for. */
+export interface TrainingData {
+  classes: string[];
+  labeled: LabeledPhoto[];
+  unlabeled: Photo[];
+  /** Empty where the model goes unchecked. */
+  validation: LabeledPhoto[];
+}
+
+/** A recipe applied to its data: everything in the pixels that the network sees. */
+export interface Plan {
+  recipe: Recipe;
+  classes: string[];
+  labeled: Source[];
+  unlabeled: ScaledPhoto[];
+  viewSide: number;
+  /** Views of each labelled photo in an epoch, so that together they have about its area. */
+  viewsPerPhoto: number;
+  /** The longer side of the largest objects. */
+  objectSide: number;
+}
+
+function chooseMethod(named: MethodConfig | undefined, { unlabeled }: TrainingData): MethodConfig {
+  if (!named)
+    return methodSchema.parse({ kind: unlabeled.length > 0 ? "weed-teacher" : "supervised" });
+  if (named.kind === "supervised" || unlabeled.length > 0) return named;
+  throw new InputError(
+    `--method ${named.kind} learns from unlabelled photos, and there are none. ` +
+      "Add some with --unlabeled DIR, or use --method supervised.",
+  );
+}
+
+/** Chooses what the user left open. */
+export function completeRecipe(
+  given: z.output<typeof recipeSchema>,
+  data: TrainingData,
+  device: string,
+): Recipe {
+  const size = given.size ?? chooseSize(data.labeled);
+  const crop = given.crop ?? chooseCrop(data.labeled, size);
+  const defaults = OPTIMIZER_DEFAULTS[given.optimizer];
+  return {
+    ...given,
+    method: chooseMethod(given.method, data),
+    size,
+    crop,
+    batch: given.batch ?? chooseBatch(viewSideOf({ size, crop }), device),
+    learningRate: given.learningRate ?? defaults.learningRate,
+    weightDecay: given.weightDecay ?? defaults.weightDecay,
+  };
+}
+
+/** Under this, the coarsest level has one cell, and a single view gives batch norm no spread. */
+const SMALLEST_VIEW = 64;
+
+function viewSideOf({ size, crop }: Pick<Recipe, "size" | "crop">): number {
+  return Math.max(SMALLEST_VIEW, roundUpSide(crop === "none" ? size : crop));
+}
+
+function sourceOf(original: LabeledPhoto, size: number): Source {
+  const photo = scaledPhoto(original, size);
+  const boxes = original.boxes.map((box) => resizeBox(box, original, photo));
+  return {
+    photo,
+    region: wholeOf(photo),
+    boxes: boxes.filter(({ crowd }) => !crowd),
+    ignored: boxes.filter(({ crowd }) => crowd),
+  };
+}
+
+export function planTraining(recipe: Recipe, data: TrainingData): Plan {
+  const labeled = data.labeled.map((photo) => sourceOf(photo, recipe.size));
+  const viewSide = viewSideOf(recipe);
+  const meanArea = labeled.reduce((sum, { region }) => sum + area(region), 0) / labeled.length;
+  return {
+    recipe,
+    classes: data.classes,
+    labeled,
+    unlabeled: data.unlabeled.map((photo) => scaledPhoto(photo, recipe.size)),
+    viewSide,
+    viewsPerPhoto: Math.max(1, Math.round(meanArea / viewSide ** 2)),
+    objectSide: objectSide(data.labeled, recipe.size, 0.99),
+  };
+}
+
+export function stepsInEpochs({ labeled, viewsPerPhoto, recipe }: Plan, epochs: number): number {
+  return Math.ceil((epochs * labeled.length * viewsPerPhoto) / recipe.batch);
+}

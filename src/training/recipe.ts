@@ -1,0 +1,55 @@
+import { z } from "zod";
+import { detectorNames, type DetectorName } from "../detectors/config.js";
+import { type MethodConfig, methodSchema } from "../methods/config.js";
+import { optimizerKinds } from "../nn/optimizer.js";
+
+const share = z.number().min(0).max(1);
+const pixels = z.int().min(32).max(30_000);
+
+/** How to train. A `--config` file holds any of these; what it leaves out is chosen from the data. */
+export const recipeSchema = z.strictObject({
+  detector: z.enum(detectorNames).default("yolov8n"),
+  method: z
+    .preprocess((given) => (typeof given === "string" ? { kind: given } : given), methodSchema)
+    .optional(),
+  /** The longer side that photos are brought to. */
+  size: pixels.optional(),
+  /** The side of the square views that the network trains on; `none` takes whole photos. */
+  crop: z.union([pixels.max(4096), z.literal("none")]).optional(),
+  /** Views in a step, labelled and unlabelled together. */
+  batch: z.int().min(1).max(1024).optional(),
+  seed: z.int().min(0).default(0),
+  optimizer: z.enum(optimizerKinds).default("adamw"),
+  /** The peak rate. By default 0.003 for AdamW and 0.01 for SGD. */
+  learningRate: z.number().positive().optional(),
+  /** By default 0.05 for AdamW and 0.0005 for SGD. */
+  weightDecay: z.number().min(0).optional(),
+  /** The last share of the run, over which the rate falls linearly. */
+  cooldown: share.default(0.4),
+  /** The share of the run that the averaged weights remember. */
+  averageSpan: z.number().positive().max(1).default(0.03),
+  augment: z
+    .strictObject({
+      zoom: z.number().min(1).max(4).default(1.35),
+      stretch: z.number().min(1).max(2).default(1.15),
+      color: z.number().min(0).max(3).default(1),
+      turns: z.boolean().default(true),
+      mosaic: share.default(0),
+      mixup: share.default(0),
+      focus: share.default(0.8),
+    })
+    .prefault({}),
+});
+
+export type RecipeInput = Omit<z.input<typeof recipeSchema>, "method" | "detector"> & {
+  detector?: DetectorName;
+  method?: MethodConfig["kind"] | z.input<typeof methodSchema>;
+};
+
+/** A recipe with nothing left to choose. */
+export type Recipe = Required<z.output<typeof recipeSchema>>;
+
+export const OPTIMIZER_DEFAULTS = {
+  adamw: { learningRate: 3e-3, weightDecay: 0.05 },
+  sgd: { learningRate: 1e-2, weightDecay: 5e-4 },
+};

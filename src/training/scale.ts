@@ -1,0 +1,63 @@
+import type { Size } from "../boxes/box.js";
+import type { LabeledPhoto } from "../datasets/dataset.js";
+import { roundUpSide } from "../detectors/detector.js";
+
+/** A typical object is brought to this side in pixels: four cells of the finest level. */
+const TYPICAL_OBJECT_PX = 32;
+/** Unless that would leave the smallest tenth of objects under this. */
+const SMALL_OBJECT_PX = 14;
+/** Enlarging adds no detail, but gives tiny objects cells of their own. */
+const MOST_ENLARGEMENT = 2;
+const SMALLEST_SIZE = 160;
+const CROP_PX = { least: 128, most: 640 };
+/** Pixels in one step. On a CPU, many small steps beat few large ones. */
+const STEP_PIXELS = { cpu: 16 * 128 * 128, gpu: 16 * 320 * 320 };
+
+function quantile(values: readonly number[], share: number): number {
+  return Float64Array.from(values).sort()[Math.floor(share * (values.length - 1))]!;
+}
+
+function longerSide({ width, height }: Size): number {
+  return Math.max(width, height);
+}
+
+export function typicalPhotoSide(photos: readonly Size[]): number {
+  return quantile(photos.map(longerSide), 0.5);
+}
+
+/** A measure of every object, as a share of its photo's longer side. */
+function objectShares(photos: readonly LabeledPhoto[], measure: (size: Size) => number): number[] {
+  return photos.flatMap((photo) =>
+    photo.boxes
+      .filter(({ crowd }) => !crowd)
+      .map(
+        ({ x1, y1, x2, y2 }) => measure({ width: x2 - x1, height: y2 - y1 }) / longerSide(photo),
+      ),
+  );
+}
+
+/** The longer side at which the labelled objects suit the detector, at the least cost. */
+export function chooseSize(photos: readonly LabeledPhoto[]): number {
+  const sides = objectShares(photos, ({ width, height }) => Math.sqrt(width * height));
+  const [typical, small] = [quantile(sides, 0.5), quantile(sides, 0.1)];
+  const original = typicalPhotoSide(photos);
+  const forTypical = Math.min(TYPICAL_OBJECT_PX / typical, original);
+  const forSmall = Math.min(SMALL_OBJECT_PX / small, original * MOST_ENLARGEMENT);
+  return roundUpSide(Math.max(forTypical, forSmall, SMALLEST_SIZE) - 16);
+}
+
+/** The longer side, in pixels at `size`, that this share of the objects stay under. */
+export function objectSide(photos: readonly LabeledPhoto[], size: number, share: number): number {
+  return quantile(objectShares(photos, longerSide), share) * size;
+}
+
+/** A crop that holds nearly any object whole, with some of its surroundings. */
+export function chooseCrop(photos: readonly LabeledPhoto[], size: number): number {
+  const wanted = Math.max(CROP_PX.least, 1.25 * objectSide(photos, size, 0.95));
+  return roundUpSide(Math.min(wanted, CROP_PX.most, size));
+}
+
+export function chooseBatch(viewSide: number, device: string): number {
+  const pixels = device === "cpu" ? STEP_PIXELS.cpu : STEP_PIXELS.gpu;
+  return Math.min(64, Math.max(4, 2 * Math.round(pixels / viewSide ** 2 / 2)));
+}

@@ -1,0 +1,87 @@
+import type { Step } from "../methods/method.js";
+import type { Recipe } from "./recipe.js";
+
+export type Budget = { steps: number } | { seconds: number };
+
+const WARM_UP = { steps: 50, share: 0.1 };
+const FINAL_RATE_SHARE = 0.02;
+
+/** Warm-up, a plateau, then a linear fall. */
+export function learningRateAt(
+  { learningRate, cooldown }: Recipe,
+  { index, progress }: Step,
+): number {
+  const warm = Math.max((index + 1) / WARM_UP.steps, progress / WARM_UP.share);
+  const cool = cooldown > 0 ? Math.max(FINAL_RATE_SHARE, (1 - progress) / cooldown) : 1;
+  return learningRate * Math.min(1, warm, cool);
+}
+
+/** How far the averaged weights move towards the student. Early on they follow it closely. */
+export function averagingRateAt({ averageSpan }: Recipe, { index, plannedSteps }: Step): number {
+  return 1 / Math.max(1, Math.min(averageSpan * plannedSteps, index / 5));
+}
+
+/** Where a run stood when it was saved. */
+export interface ClockReading {
+  steps: number;
+  progress: number;
+  /** Wall time of all its sittings. */
+  seconds: number;
+}
+
+/** Turns steps and wall time into the share of the budget that is spent. */
+export class Clock {
+  steps: number;
+  /** What the command still needs once training ends. A budget of time leaves room for it. */
+  reservedSeconds = 0;
+  #progress: number;
+  readonly #loopStart: number;
+
+  /** `startedAt` is the `performance.now()` from which this sitting counts. */
+  constructor(
+    readonly budget: Budget,
+    private readonly startedAt: number,
+    private readonly before: ClockReading,
+  ) {
+    this.steps = before.steps;
+    this.#progress = before.progress;
+    this.#loopStart = this.seconds;
+  }
+
+  get seconds(): number {
+    return this.before.seconds + (performance.now() - this.startedAt) / 1000;
+  }
+
+  get progress(): number {
+    return this.#progress;
+  }
+
+  get plannedSteps(): number {
+    if ("steps" in this.budget) return this.budget.steps;
+    return this.#progress > 0 ? this.steps / this.#progress : 1;
+  }
+
+  get secondsLeft(): number {
+    if ("seconds" in this.budget) return this.budget.seconds - this.seconds;
+    const pace = (this.seconds - this.#loopStart) / (this.steps - this.before.steps);
+    return pace * (this.budget.steps - this.steps);
+  }
+
+  /** Counts a finished step. */
+  tick(): void {
+    this.steps++;
+    this.#progress = Math.min(1, Math.max(this.#progress, this.#spent()));
+  }
+
+  #spent(): number {
+    if ("steps" in this.budget) return this.steps / this.budget.steps;
+    const window = this.budget.seconds - this.reservedSeconds - this.#loopStart;
+    if (window <= 0) return 1;
+    const { progress } = this.before;
+    return progress + ((1 - progress) * (this.seconds - this.#loopStart)) / window;
+  }
+
+  read(): ClockReading {
+    return { steps: this.steps, progress: this.#progress, seconds: this.seconds };
+  }
+}

@@ -1,0 +1,14 @@
+import { z } from "zod";
+import { precisions } from "../tensor/runtime.js";
+
+/** Options of every command that runs a network. */
+export const runtimeFields = {
+  device: z.string().optional(),
+  precision: z.enum(precisions).optional(),
+};
+
+/** Options of every command that runs a trained model. */
+export const inferenceFields = {
+  ...runtimeFields,
+  size: z.int().min(32).max(30_000).optional(),
+};

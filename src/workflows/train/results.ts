@@ -1,0 +1,118 @@
+import type { PhotoStore } from "../../augment/photo-store.js";
+import { germinatedClasses } from "../../datasets/class-meaning.js";
+import { evaluateDetections } from "../../evaluation/evaluate.js";
+import { chooseThresholds } from "../../evaluation/thresholds.js";
+import { writeAtomic, writeJson } from "../../files/atomic.js";
+import { version } from "../../files/version.js";
+import { type ModelCard, modelFile } from "../../inference/model-card.js";
+import { counted } from "../../report/format.js";
+import { trainingReport } from "../../report/training.js";
+import type { Runtime } from "../../tensor/runtime.js";
+import type { Learner } from "../../training/learner.js";
+import type { Outcome } from "../../training/loop.js";
+import type { Plan, TrainingData } from "../../training/plan.js";
+import { typicalPhotoSide } from "../../training/scale.js";
+import type { TrainingSummary, ValidationSource } from "../../training/summary.js";
+import type { RunFiles } from "./run-folder.js";
+import { drawSamples } from "./samples.js";
+
+export interface TrainResult extends TrainingSummary {
+  /** The paths of `model.safetensors` and `report.html`. */
+  model: string;
+  report: string;
+}
+
+type Data = TrainingData & { source: ValidationSource };
+
+export function describeStart({ recipe, viewSide }: Plan, data: Data, runtime: Runtime): string[] {
+  const unlabeled =
+    recipe.method.kind === "supervised"
+      ? ""
+      : ` and ${counted(data.unlabeled.length, "unlabelled one")}`;
+  const views = recipe.crop === "none" ? "whole photos" : `crops of ${viewSide} px`;
+  const checkedOn = counted(
+    data.validation.length,
+    data.source === "held-out" ? "held-out photo" : "validation photo",
+  );
+  return [
+    `Training ${recipe.detector} (${recipe.method.kind}) on ${counted(data.labeled.length, "labelled photo")}${unlabeled}.`,
+    `Photos at ${recipe.size} px, ${views}, batches of ${recipe.batch}, ${runtime.precision} on ${runtime.device}.`,
+    data.source === "none"
+      ? "No labelled photos are set aside, so the model will be unchecked."
+      : `Checking on ${checkedOn}.`,
+  ];
+}
+
+export interface FinishedRun {
+  files: RunFiles;
+  plan: Plan;
+  data: Data;
+  learner: Learner;
+  outcome: Outcome;
+  store: PhotoStore;
+  warnings: string[];
+  simulated?: boolean;
+}
+
+/** Writes the model first and the summary last, so that a summary means a whole result. */
+export async function writeResults({
+  files,
+  plan,
+  data,
+  learner,
+  outcome,
+  store,
+  warnings,
+  simulated,
+}: FinishedRun): Promise<TrainResult> {
+  const { recipe, classes } = plan;
+  const { exam, history, clock, status } = outcome;
+  const thresholds = chooseThresholds(exam.photos, classes.length);
+  const evaluation = evaluateDetections(exam.photos, {
+    classes,
+    thresholds,
+    germinated: germinatedClasses(classes),
+  });
+  const check = data.source === "none" ? undefined : { photos: exam.photos.length, evaluation };
+  const card: ModelCard = {
+    detector: { name: recipe.detector, classCount: classes.length },
+    classes,
+    thresholds,
+    size: recipe.size,
+    photoSide: typicalPhotoSide(data.labeled),
+    objectSide: plan.objectSide,
+    check,
+  };
+  await modelFile.write(files.model, card, learner.average.state());
+
+  const summary: TrainingSummary = {
+    version,
+    status,
+    steps: clock.steps,
+    seconds: clock.seconds,
+    keptStep: history.best!.step,
+    classes,
+    thresholds,
+    photos: {
+      labeled: data.labeled.length,
+      unlabeled: recipe.method.kind === "supervised" ? 0 : data.unlabeled.length,
+      validation: data.validation.length,
+    },
+    validation: data.source,
+    check: check ?? null,
+    recipe,
+    device: learner.runtime.device,
+    precision: learner.runtime.precision,
+    warnings,
+    history,
+  };
+  const unlearned = [data.validation, data.unlabeled].find((photos) => photos.length > 0);
+  const predictor = { detector: learner.average.fuse(), runtime: learner.runtime };
+  const samples = await drawSamples(predictor, card, unlearned ?? data.labeled, store);
+  await writeAtomic(
+    files.report,
+    trainingReport({ summary, samples, samplesWereLearned: !unlearned, simulated }),
+  );
+  await writeJson(files.summary, summary);
+  return { ...summary, model: files.model, report: files.report };
+}
