@@ -1,9 +1,9 @@
-import type { Box, Detection } from "../boxes/box.js";
+import type { Detection } from "../boxes/box.js";
 import { blunderRate, chanceReached, findChangePoint, type Look } from "./change-point.js";
 import type { Clarity } from "./clarity.js";
 import { followObjects } from "./follow.js";
 import { murkyPhotos, obstructedPhotos, type GapReason } from "./gaps.js";
-import type { Point } from "./pose.js";
+import type { Circle, Point } from "./pose.js";
 import { orderStatistic } from "./quantile.js";
 import { chooseSeeds } from "./roster.js";
 import { isConfident, sightingsOf, type Sighting, type Staging } from "./sightings.js";
@@ -31,12 +31,10 @@ export interface Outcome {
 
 /** `x` and `y` are in the pixels of the dish's first usable photo. */
 export interface TrackedSeed extends Point {
-  /** Its diameter in those pixels. */
-  size: number;
   /** One per ordered stage. The first is germination. */
   outcomes: Outcome[];
-  /** Its box in the photo `used[look]`, whether or not it was detected there. */
-  boxAt: (look: number) => Box;
+  /** Where the seed itself lies in the photo `used[look]`, whether or not it was detected there. */
+  placeAt: (look: number) => Circle;
 }
 
 export interface TrackedDish {
@@ -144,9 +142,8 @@ export function trackDish(frames: readonly Frame[], settings: DishSettings): Tra
   return {
     seeds: seeds.map((track, index) => ({
       ...track.origin,
-      size: track.size,
       outcomes: inStageOrder(byStage.map((outcomes) => outcomes[index]!)),
-      boxAt: (look) => track.boxIn(look, followed.poses),
+      placeAt: (look) => track.placeIn(look, followed.poses),
     })),
     used,
     gaps: gaps.sort((a, b) => a.frame - b.frame),

@@ -14,6 +14,10 @@ export interface Pose {
   dy: number;
 }
 
+export interface Circle extends Point {
+  radius: number;
+}
+
 export interface PointPair {
   from: Point;
   to: Point;

@@ -1,17 +1,17 @@
 import type { Pixels } from "../photos/decode.js";
 import { shrinkToGrey, type GreyImage } from "./clarity.js";
-import { distance, type Point } from "./pose.js";
+import { distance, type Circle, type Point } from "./pose.js";
 
-export interface Circle extends Point {
-  radius: number;
-}
-
-const WORKING_SIDE = 360;
+/** The longer side of the picture that is searched. */
+export const RIM_SEARCH_SIDE = 360;
 /** In working pixels. A smaller circle is as likely to be a seed or a droplet. */
 const LEAST_RADIUS = 12;
 const LEAST_GRADIENT = 0.03;
 const CANDIDATES = 200;
-const BEARINGS = 72;
+const BEARINGS = Array.from({ length: 72 }, (_, step) => ({
+  cos: Math.cos((Math.PI * step) / 36),
+  sin: Math.sin((Math.PI * step) / 36),
+}));
 /** The share of a circle along which an edge must run. */
 const LEAST_COVERAGE = 0.7;
 
@@ -49,49 +49,57 @@ function likelyCentres({ width, height, alongX, alongY }: Edges, maxRadius: numb
   alongX.forEach((dx, at) => {
     const dy = alongY[at]!;
     if (dx === 0 && dy === 0) return;
-    for (let reach = -maxRadius; reach <= maxRadius; reach++) {
-      const x = Math.round((at % width) + reach * dx);
-      const y = Math.round(Math.floor(at / width) + reach * dy);
-      if (Math.abs(reach) < LEAST_RADIUS || x < 1 || x > width - 2 || y < 1 || y > height - 2)
-        continue;
-      votes[y * width + x]!++;
+    const [fromX, fromY] = [(at % width) + 0.5, Math.floor(at / width) + 0.5];
+    for (let way = -1; way <= 1; way += 2) {
+      for (let reach = LEAST_RADIUS; reach <= maxRadius; reach++) {
+        const x = (fromX + way * reach * dx) | 0;
+        const y = (fromY + way * reach * dy) | 0;
+        if (x < 1 || x > width - 2 || y < 1 || y > height - 2) break;
+        votes[y * width + x]!++;
+      }
     }
   });
+  const smooth = blurred(blurred(votes, 1), width);
   const around = [-width, 0, width].flatMap((row) => [row - 1, row, row + 1]);
-  const smooth = votes.map((_, at) => around.reduce((sum, by) => sum + (votes[at + by] ?? 0), 0));
-  return [...smooth.keys()]
-    .filter((at) => smooth[at]! > 0 && around.every((by) => smooth[at]! >= (smooth[at + by] ?? 0)))
+  const least = smooth.reduce((most, count) => Math.max(most, count), 1) / 4;
+  const peaks: number[] = [];
+  smooth.forEach((count, at) => {
+    if (count >= least && around.every((by) => count >= (smooth[at + by] ?? 0))) peaks.push(at);
+  });
+  return peaks
     .sort((a, b) => smooth[b]! - smooth[a]!)
     .slice(0, CANDIDATES)
     .map((at) => ({ x: at % width, y: Math.floor(at / width) }));
 }
 
-/** The share of the circle along which an edge faces its centre. */
-function coverage({ width, height, alongX, alongY }: Edges, circle: Circle): number {
-  let covered = 0;
-  for (let step = 0; step < BEARINGS; step++) {
-    const cos = Math.cos((2 * Math.PI * step) / BEARINGS);
-    const sin = Math.sin((2 * Math.PI * step) / BEARINGS);
-    for (let radius = circle.radius - 1; radius <= circle.radius + 1; radius++) {
-      const x = Math.round(circle.x + radius * cos);
-      const y = Math.round(circle.y + radius * sin);
-      if (x < 0 || x >= width || y < 0 || y >= height) continue;
-      if (Math.abs(alongX[y * width + x]! * cos + alongY[y * width + x]! * sin) < 0.97) continue;
-      covered++;
-      break;
-    }
-  }
-  return covered / BEARINGS;
+function blurred(values: Float32Array, step: number): Float32Array {
+  return values.map((value, at) => (values[at - step] ?? 0) + value + (values[at + step] ?? 0));
 }
 
-/** The round rims in a photo, in its pixels. None overlaps another. */
-export function findRims(pixels: Pixels): Circle[] {
-  const grey = shrinkToGrey(pixels, WORKING_SIDE);
+/** Whether edges that face the centre run along most of the circle. */
+function isRim({ width, height, alongX, alongY }: Edges, centre: Point, radius: number): boolean {
+  let allowance = (1 - LEAST_COVERAGE) * BEARINGS.length;
+  for (const { cos, sin } of BEARINGS) {
+    let isEdge = false;
+    for (let reach = radius - 1; reach <= radius + 1 && !isEdge; reach++) {
+      const x = Math.round(centre.x + reach * cos);
+      const y = Math.round(centre.y + reach * sin);
+      if (x < 0 || x >= width || y < 0 || y >= height) continue;
+      isEdge = Math.abs(alongX[y * width + x]! * cos + alongY[y * width + x]! * sin) > 0.97;
+    }
+    if (!isEdge && --allowance < 0) return false;
+  }
+  return true;
+}
+
+/** The round rims in a photo that was shrunk by `scale`, in its own pixels. None overlap. */
+export function findRims(pixels: Pixels, scale: number): Circle[] {
+  const grey = shrinkToGrey(pixels, RIM_SEARCH_SIDE);
   const edges = edgesOf(grey);
   const maxRadius = Math.floor(0.55 * Math.min(grey.width, grey.height));
   const circles = likelyCentres(edges, maxRadius).flatMap((centre) => {
     for (let radius = maxRadius; radius >= LEAST_RADIUS; radius--) {
-      if (coverage(edges, { ...centre, radius }) >= LEAST_COVERAGE) return [{ ...centre, radius }];
+      if (isRim(edges, centre, radius)) return [{ ...centre, radius }];
     }
     return [];
   });
@@ -101,7 +109,7 @@ export function findRims(pixels: Pixels): Circle[] {
       distance(rim, circle) > 0.85 * (rim.radius + circle.radius);
     if (rims.every(isApart)) rims.push(circle);
   }
-  const { block } = grey;
+  const block = grey.block / scale;
   return rims.map(({ x, y, radius }) => ({
     x: (x + 0.5) * block,
     y: (y + 0.5) * block,

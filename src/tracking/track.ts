@@ -1,5 +1,5 @@
 import { iou, type Box } from "../boxes/box.js";
-import { toDish, toPhoto, zoomOf, type Point, type Pose } from "./pose.js";
+import { toDish, toPhoto, zoomOf, type Circle, type Point, type Pose } from "./pose.js";
 import { isConfident, type Sighting } from "./sightings.js";
 
 /** A box that turns with its dish: the centre and half sides, in dish coordinates. */
@@ -183,6 +183,12 @@ export class Track {
   boxIn(frame: number, poses: readonly Pose[]): Box {
     const index = this.sightingUpTo(frame);
     return boxOf(extentOf(this.sightings[index]!, poses[this.frames[index]!]!), poses[frame]!);
+  }
+
+  /** The seed's place in a frame: the one nearest to where it began that lies inside its box. */
+  placeIn(frame: number, poses: readonly Pose[]): Circle {
+    const expected = { ...this.expectAt(poses[frame]!), ...toPhoto(poses[frame]!, this.origin) };
+    return { ...placeInside(expected, this.boxIn(frame, poses)), radius: expected.size / 2 };
   }
 
   private record(frame: number, sighting: Sighting): void {

@@ -1,0 +1,89 @@
+import type { Detection, Size } from "../../boxes/box.js";
+import { verifyPhoto } from "../../photos/decode.js";
+import { measureClarity, type Clarity } from "../../tracking/clarity.js";
+import type { TrialModel } from "./model.js";
+import type { PhotoCache } from "./photo-cache.js";
+
+const FIELDS = 6;
+
+/** `boxes` is [detections, 6]: x1, y1, x2, y2, class, score. */
+export type CachedPhoto = (Size & { clarity: Clarity; boxes: Float32Array }) | { error: string };
+
+export interface SeenPhoto extends Size {
+  clarity: Clarity;
+  detections: Detection[];
+}
+
+function pack(detections: readonly Detection[]): Float32Array {
+  const boxes = new Float32Array(FIELDS * detections.length);
+  detections.forEach(({ x1, y1, x2, y2, classId, score }, index) =>
+    boxes.set([x1, y1, x2, y2, classId, score], FIELDS * index),
+  );
+  return boxes;
+}
+
+function unpack(boxes: Float32Array): Detection[] {
+  const detections: Detection[] = [];
+  for (let at = 0; at < boxes.length; at += FIELDS) {
+    detections.push({
+      x1: boxes[at]!,
+      y1: boxes[at + 1]!,
+      x2: boxes[at + 2]!,
+      y2: boxes[at + 3]!,
+      classId: boxes[at + 4]!,
+      score: boxes[at + 5]!,
+    });
+  }
+  return detections;
+}
+
+/** A model's detections by photo, made once and then kept on disk. */
+export class Detections {
+  /** The photos that this run passed through the model. */
+  newPhotos = 0;
+
+  constructor(
+    private readonly model: TrialModel,
+    private readonly cache: PhotoCache<CachedPhoto>,
+  ) {}
+
+  /** Runs the model on those photos that it has not seen. */
+  async update(paths: readonly string[]): Promise<void> {
+    const unseen: string[] = [];
+    for (const path of paths) {
+      const cached = this.cache.get(path);
+      // A photo can become readable without changing, as when its permissions are put right.
+      const hasRecovered =
+        cached &&
+        "error" in cached &&
+        (await verifyPhoto(path).then(
+          () => true,
+          () => false,
+        ));
+      if (!cached || hasRecovered) unseen.push(path);
+    }
+    if (unseen.length === 0) return;
+    for await (const photo of this.model.detect(unseen)) {
+      this.newPhotos++;
+      if ("error" in photo) {
+        this.cache.set(photo.path, { error: photo.error });
+        continue;
+      }
+      const { path, width, height, pixels, detections } = photo;
+      this.cache.set(path, {
+        width,
+        height,
+        clarity: measureClarity(pixels),
+        boxes: pack(detections),
+      });
+    }
+  }
+
+  /** Undefined where the photo could not be read. Call `update` first. */
+  of(path: string): SeenPhoto | undefined {
+    const cached = this.cache.get(path);
+    if (!cached || "error" in cached) return undefined;
+    const { width, height, clarity, boxes } = cached;
+    return { width, height, clarity, detections: unpack(boxes) };
+  }
+}

@@ -1,0 +1,40 @@
+import { createHash } from "node:crypto";
+import { readFile } from "node:fs/promises";
+import { basename } from "node:path";
+import { version } from "../../files/version.js";
+import type { DamagedPhoto, DetectedPhoto } from "../../inference/detect-photos.js";
+import { readModelCard, type ModelCard } from "../../inference/model-card.js";
+import type { TrialSettings } from "./options.js";
+
+/** What a trial needs of a model. The engine is loaded only if `detect` is called. */
+export interface TrialModel {
+  name: string;
+  card: ModelCard;
+  /** Changes with anything that changes the detections. */
+  fingerprint: string;
+  /** In the order given. */
+  detect: (paths: string[]) => AsyncIterable<DetectedPhoto | DamagedPhoto>;
+}
+
+/** Boxes down to this share of a class's threshold still tell a tracked seed's state. */
+const FAINTEST_SHARE = 0.3;
+
+export async function openModel(settings: TrialSettings): Promise<TrialModel> {
+  const { model, size, device, precision, onProgress, signal } = settings;
+  const card = await readModelCard(model);
+  const minScore = Math.max(0.02, FAINTEST_SHARE * Math.min(...card.thresholds));
+  const fingerprint = createHash("sha256")
+    .update(await readFile(model))
+    .update(JSON.stringify([version, size ?? card.size, precision]))
+    .digest("hex")
+    .slice(0, 16);
+  return {
+    name: basename(model),
+    card,
+    fingerprint,
+    async *detect(paths) {
+      const { detectPhotos } = await import("../../inference/detect-photos.js");
+      yield* detectPhotos(model, paths, { minScore, size, device, precision, onProgress, signal });
+    },
+  };
+}

@@ -1,0 +1,108 @@
+import { createHash } from "node:crypto";
+import {
+  appendFileSync,
+  closeSync,
+  ftruncateSync,
+  mkdirSync,
+  openSync,
+  readSync,
+  statSync,
+} from "node:fs";
+import { join, relative } from "node:path";
+import { deserialize, serialize } from "node:v8";
+
+export const CACHE_FOLDER = ".cache";
+
+const KEY_BYTES = 16;
+const HEADER_BYTES = KEY_BYTES + 4;
+
+/**
+ * Remembers one value per photo until the photo changes. The file is a log of (key, length, value)
+ * records, so a killed run keeps all that it finished, and only the index is held in memory.
+ */
+export class PhotoCache<Value> {
+  private readonly file: number;
+  private readonly offsets = new Map<string, number>();
+  /** A photo is looked at once, so that one still being copied keeps its key throughout a run. */
+  private readonly keys = new Map<string, string>();
+  private end = 0;
+
+  /** The caller holds the lock of `out`. */
+  private constructor(
+    private readonly out: string,
+    name: string,
+  ) {
+    mkdirSync(join(out, CACHE_FOLDER), { recursive: true });
+    const path = join(out, CACHE_FOLDER, `${name}.bin`);
+    appendFileSync(path, "");
+    const { size } = statSync(path);
+    const existing = openSync(path, "r+");
+    while (this.end + HEADER_BYTES <= size) {
+      const header = read(existing, this.end, HEADER_BYTES);
+      const length = header.readUInt32LE(KEY_BYTES);
+      if (length === 0 || this.end + HEADER_BYTES + length > size) break;
+      this.offsets.set(header.toString("latin1", 0, KEY_BYTES), this.end);
+      this.end += HEADER_BYTES + length;
+    }
+    // Windows cannot shorten a file that is open for appending.
+    ftruncateSync(existing, this.end);
+    closeSync(existing);
+    this.file = openSync(path, "a+");
+  }
+
+  static async using<Value, Result>(
+    out: string,
+    name: string,
+    work: (cache: PhotoCache<Value>) => Promise<Result>,
+  ): Promise<Result> {
+    const cache = new PhotoCache<Value>(out, name);
+    try {
+      return await work(cache);
+    } finally {
+      closeSync(cache.file);
+    }
+  }
+
+  /** Undefined for a photo that is new or changed, and for a damaged record. */
+  get(photo: string): Value | undefined {
+    const offset = this.offsets.get(this.keyOf(photo));
+    if (offset === undefined) return undefined;
+    const length = read(this.file, offset + KEY_BYTES, 4).readUInt32LE();
+    try {
+      return deserialize(read(this.file, offset + HEADER_BYTES, length)) as Value;
+    } catch {
+      return undefined;
+    }
+  }
+
+  set(photo: string, value: Value): Value {
+    const key = this.keyOf(photo);
+    const payload = serialize(value);
+    const header = Buffer.alloc(HEADER_BYTES, key, "latin1");
+    header.writeUInt32LE(payload.length, KEY_BYTES);
+    appendFileSync(this.file, Buffer.concat([header, payload]));
+    this.offsets.set(key, this.end);
+    this.end += HEADER_BYTES + payload.length;
+    return value;
+  }
+
+  /** The path is relative, so that photos and results can be moved together. */
+  private keyOf(photo: string): string {
+    let key = this.keys.get(photo);
+    if (key === undefined) {
+      const file = statSync(photo, { throwIfNoEntry: false });
+      key = createHash("sha256")
+        .update(`${relative(this.out, photo)}|${file?.size}|${file?.mtimeMs}`)
+        .digest()
+        .toString("latin1", 0, KEY_BYTES);
+      this.keys.set(photo, key);
+    }
+    return key;
+  }
+}
+
+function read(file: number, position: number, length: number): Buffer {
+  const bytes = Buffer.allocUnsafeSlow(length);
+  readSync(file, bytes, 0, length, position);
+  return bytes;
+}
