@@ -14,8 +14,12 @@ export function headerKey(name: string): string {
 }
 
 /** The one convention that the cells prove, if they prove exactly one. */
-function soleProof<T>(cells: readonly Cell[], prove: (text: string) => T): T | undefined {
-  const proofs = new Set(cells.map((cell) => (typeof cell === "string" ? prove(cell) : undefined)));
+function soleProof<T>(
+  cells: readonly Cell[],
+  prove: (text: string) => T | undefined,
+): T | undefined {
+  const texts = new Set(cells.filter((cell) => typeof cell === "string"));
+  const proofs = new Set([...texts].map(prove));
   proofs.delete(undefined);
   return proofs.size === 1 ? [...proofs][0] : undefined;
 }
@@ -87,7 +91,9 @@ export class Table {
     const cell = text ?? row.cells[column] ?? "";
     if (typeof cell === "number") return cell;
     return parseNumber(cell, () => {
-      const mark = this.decimalMark(column) ?? (cell.includes(".") && this.usualDecimalMark);
+      const mark =
+        this.convention(column, provenDecimalMark, this.decimalMarks) ??
+        (cell.includes(".") && this.usualDecimalMark);
       if (mark) return mark;
       const [whole, decimal] = [cell.replace(/[.,]/, ""), `${cell.replace(",", ".")}0`];
       throw this.fault(row, `"${cell}" is ambiguous. Write it as ${whole} or ${decimal}.`, column);
@@ -124,17 +130,15 @@ export class Table {
 
   /** Like `dateTime`, but other text gives `undefined`. An ambiguous date still throws. */
   dateTimeIfAny(row: TableRow, column: number): DateTime | undefined {
-    if (!this.dateOrders.has(column)) {
-      this.dateOrders.set(column, soleProof(this.cellsOf(column), provenDateOrder));
-    }
     try {
-      return parseDateTime(this.text(row, column), this.dateOrders.get(column));
+      const order = this.convention(column, provenDateOrder, this.dateOrders);
+      return parseDateTime(this.text(row, column), order);
     } catch (error) {
       throw this.fault(row, messageOf(error), column);
     }
   }
 
-  /** 01/02/2024 is read only where another date of its column shows which part is the day. */
+  /** 01/02/2024 is read only where another date of the table shows which part is the day. */
   dateTime(row: TableRow, column: number): DateTime | undefined {
     const value = this.dateTimeIfAny(row, column);
     if (value || this.isBlank(row, column)) return value;
@@ -145,19 +149,26 @@ export class Table {
     );
   }
 
-  private cellsOf(column: number): Cell[] {
-    return this.rows.map(({ cells }) => cells[column] ?? "");
-  }
-
-  private decimalMark(column: number): DecimalMark | undefined {
-    if (!this.decimalMarks.has(column)) {
-      const everyCell = (): Cell[] => this.rows.flatMap(({ cells }) => cells);
-      this.decimalMarks.set(
+  /** The way of writing that the column proves, or failing that the whole table. */
+  private convention<T>(
+    column: number,
+    prove: (text: string) => T | undefined,
+    known: Map<number, T | undefined>,
+  ): T | undefined {
+    if (!known.has(column)) {
+      const own = soleProof(
+        this.rows.map(({ cells }) => cells[column] ?? ""),
+        prove,
+      );
+      known.set(
         column,
-        soleProof(this.cellsOf(column), provenDecimalMark) ??
-          soleProof(everyCell(), provenDecimalMark),
+        own ??
+          soleProof(
+            this.rows.flatMap(({ cells }) => cells),
+            prove,
+          ),
       );
     }
-    return this.decimalMarks.get(column);
+    return known.get(column);
   }
 }

@@ -16,6 +16,7 @@ export interface TableShape {
 
 const HEADER_SEARCH_ROWS = 100;
 const SUMMARY_LABEL = /^((grand|sub) ?)?(totals?|sum|summe|mean|average|gesamt|合计|总计|平均):?$/i;
+const SPREAD_LABEL = /^(s\.?[de]\.?m?|stdev|cv)$/i;
 const UNIT = /^([([].*[)\]]|%|°[cf]|[mk]pa|[mµμc]m|m[2²]|ppm|[mµμ]?(g|mol)\/l|n|no\.?|count|-)$/i;
 
 function filled({ cells }: TableRow): string[] {
@@ -70,22 +71,32 @@ function columnName(name: string, unit: string, position: number): string {
   return /^-?$/.test(bareUnit) || name.includes("(") ? name : `${name} (${bareUnit})`;
 }
 
-/** Leaves out repeats of the header, comments and the totals at the foot, and says so. */
-function dataRows(source: string, header: TableRow, body: TableRow[], notes: string[]): TableRow[] {
+/** Leaves out repeats of the header, and comments. */
+function dataRows(header: TableRow, body: TableRow[]): TableRow[] {
   const label = ({ cells }: TableRow): string => String(cells.find((cell) => cell !== ""));
   const [headerLabel, headerText] = [label(header), filled(header).join()];
-  const rows = body.filter((row) => {
+  return body.filter((row) => {
     if (label(row) === headerLabel && filled(row).join() === headerText) return false;
     return !(/^(# |```)/.test(label(row)) && filled(row).length === 1);
   });
-  const isSummary = (row: TableRow): boolean =>
+}
+
+/** Totals at the foot, and rows with "Mean" or "SD" where the others number a dish or replicate. */
+function summaryRows(rows: TableRow[], width: number): Set<TableRow> {
+  const isTotal = (row: TableRow): boolean =>
     filled(row).some((cell) => SUMMARY_LABEL.test(cell)) &&
     filled(row).every((cell) => SUMMARY_LABEL.test(cell) || !/\p{L}/u.test(cell));
-  const end = rows.findLastIndex((row) => !isSummary(row)) + 1;
-  for (const row of rows.slice(end)) {
-    notes.push(`${source}:${row.line}: left out as a summary of the rows above.`);
+  const summaries = new Set(rows.slice(rows.findLastIndex((row) => !isTotal(row)) + 1));
+  for (let column = 0; column < width; column++) {
+    const text = ({ cells }: TableRow): string => String(cells[column] ?? "");
+    const unnumbered = rows.filter((row) => /\D$/.test(text(row)));
+    const totals = unnumbered.filter((row) => SUMMARY_LABEL.test(text(row)));
+    if (totals.length === 0 || unnumbered.length > rows.length * 0.6) continue;
+    const spreads = unnumbered.filter((row) => SPREAD_LABEL.test(text(row)));
+    if (totals.length + spreads.length < unnumbered.length) continue;
+    for (const row of unnumbered) summaries.add(row);
   }
-  return rows.slice(0, end);
+  return summaries;
 }
 
 /** Reads a CSV, TSV or xlsx table as a spreadsheet in any locale saves it. */
@@ -97,8 +108,12 @@ export async function readTable(path: string, shape: TableShape): Promise<Table>
   const titles = everyRow.filter(({ line }) => line < header.line).flatMap(filled);
   const body = everyRow.filter(({ line }) => line > header.line);
   const units = body[0] && isUnitsRow(body[0], body[1]) ? body.shift()!.cells : [];
-  const notes: string[] = [];
-  const rows = dataRows(source, header, body, notes);
+  const typed = dataRows(header, body);
+  const summaries = summaryRows(typed, header.cells.length);
+  const rows = typed.filter((row) => !summaries.has(row));
+  const lines = [...summaries].map(({ line }) => line).sort((a, b) => a - b);
+  const notes =
+    lines.length > 0 ? [`${source}: summary lines were left out (${lines.join(", ")}).`] : [];
 
   const overlong = rows.find(
     ({ cells }) => cells.findLastIndex((cell) => cell !== "") >= header.cells.length,

@@ -1,3 +1,5 @@
+export { counted, pValue } from "../stats/wording.js";
+
 /** Stands where a value is undefined. */
 export const BLANK = "–";
 
@@ -20,15 +22,6 @@ export function significant(value: Maybe, digits = 3): string {
   const magnitude = Math.floor(Math.log10(Math.abs(Number(value.toPrecision(digits)))));
   if (magnitude < -5 || magnitude > 6) return value.toExponential(digits - 1).replaceAll("-", "−");
   return fixed(value, Math.max(0, digits - 1 - magnitude));
-}
-
-export function pValue(p: number): string {
-  return p < 0.001 ? "p < 0.001" : `p = ${p.toFixed(p < 0.1 ? 3 : 2)}`;
-}
-
-/** "1 dish", "1,200 seeds". */
-export function counted(count: number, one: string, many = `${one}s`): string {
-  return `${count.toLocaleString("en")} ${count === 1 ? one : many}`;
 }
 
 /** "a, b and c", cut short after `most` items. */

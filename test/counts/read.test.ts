@@ -126,6 +126,10 @@ describe("one trial, however it is typed", () => {
       d.fresh[at],
       d.salt,
     ]),
+    "a mean and a deviation under each treatment": WIDE.replace(
+      /^(.*),2,20.*$/gm,
+      "$&\n$1,Mean,20,4,5,1\n$1,SD,0,1,1,1",
+    ),
     "bare days under a title": `Trial 7\n,,,Days after sowing\n${WIDE.replaceAll("D", "")}`,
     "wide totals and results": wide("salt,N,Day 1,Day 2,Day 4,Total,T50,weight", (d) => [
       d.salt,
@@ -205,6 +209,16 @@ describe("what a table may also hold", () => {
     const table = await read(content);
     expect(brief(table)).toEqual(EXPECTED);
     expect(table.dishes[0].seedlings).toEqual([{ root: 12.5, shoot: 4 }, { root: 9 }]);
+  });
+
+  test.each([
+    ["Day,Control,Control,Salt\n1,4,5,2\n2,1,2,1", ["Control", "Control", "Salt"]],
+    ["Day,Rep 1,Rep 2\n1,4,5\n2,1,2", [undefined, undefined]],
+    ["Sample,Rep,D1,D2\nX,1,4,1\nX,2,4,1\nY,1,4,1", ["X", "X", "Y"]],
+    ["dose;D1;D2\nCK;4;1\n0,5 mM;4;1\n2,4-D;4;1", ["CK", "0.5 mM", "2,4-D"]],
+  ])("the treatments of %j", async (content, levels) => {
+    const { dishes } = await read(content, { seeds: 9 });
+    expect(dishes.map((dish) => Object.values(dish.levels)[0])).toEqual(levels);
   });
 
   test("one count per dish", async () => {

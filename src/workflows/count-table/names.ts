@@ -9,7 +9,7 @@ const ID = "(?:id|no|nr|num|number|name|code|label)?";
 
 const PATTERNS = {
   dish: `(?:petri)?(?:dish|plate)${ID}|petri|培养皿(?:编号)?|皿号|schale|placa|boite`,
-  container: `(?:tray|pot|box|unit|sample|plot|tube|well)${ID}|id`,
+  container: `(?:tray|pot|box|unit|plot|tube|well)${ID}|id`,
   seeds: `${NUMBER_OF}seeds?(?:sown|total|tested|planted|perdish|number|no|n)?|${NUMBER_OF}(?:sown|sowed|planted|tested)(?:seeds)?|(?:供试)?种子(?:总)?数|播种数|samen|semillas|sementes|graines`,
   seedsPerhaps: "n|total|ntotal|ntot|totaln|size|samplesize|seedcount",
   sowing:
@@ -22,7 +22,7 @@ const PATTERNS = {
   lost: `${NUMBER_OF}(?:seeds)?lost(?:seeds)?`,
   block: `(?:block|blk|bloc|bloque|bloco)${ID}|区组`,
   replicate: `(?:rep|reps|repl|replicate|replicates|replication|replica|repeat|repetition|repeticao|repeticion|wiederholung|wdh)${ID}|r|重复`,
-  identifier: "id|no|nr|number|index|row|obs|column\\d+|序号|编号",
+  identifier: "id|uid|sample(?:id|no)|barcode|no|nr|number|index|row|obs|column\\d+|序号|编号",
   treatment:
     "treatments?|treat|trt|group|genotype|cultivar|variety|species|accession|lot|seedlot|dose|处理|品种",
   remark: `notes?|comments?|remarks?|observer|operator|scorer|scoredby|countedby|initials|photo|image|file|备注`,

@@ -29,14 +29,18 @@ export interface TimeOptions {
 /** A spreadsheet shows a date as a number like this when the cell loses its format. */
 const SERIAL_DATES = { from: 30_000, to: 70_000 };
 
-function sinceSowing(table: Table, { sowing }: Layout, sown: string | undefined) {
+function sinceSowing(
+  table: Table,
+  { sowing }: Layout,
+  sown: string | undefined,
+): (row: TableRow, look: DateTime, laterHours?: number) => Written {
   const given = sown === undefined ? undefined : parseDateTime(sown);
   if (sown !== undefined && !given) {
     throw new InputError(
       `--sown ${sown} is not a date. Write it like 2024-03-25 or "2024-03-25 09:00".`,
     );
   }
-  return (row: TableRow, look: DateTime, laterHours = 0): Written => {
+  return (row, look, laterHours = 0) => {
     const start = (sowing === undefined ? undefined : table.dateTime(row, sowing)) ?? given;
     if (start) return { amount: hoursBetween(start, look) + laterHours, fromDates: true };
     throw table.fault(

@@ -25,11 +25,19 @@ class TransposedTable extends Table {
 export function withDishesInRows(table: Table): Table {
   const [first, ...dishes] = table.columns;
   const isRole = (name: string): boolean =>
-    isNamed(name, "dish", "seeds", "new", "cumulative", "germinated") || !!lookInName(name)?.unit;
+    isNamed(name, "dish", "replicate", "treatment", "seeds", "new", "cumulative", "germinated") ||
+    !!lookInName(name)?.unit;
   if (!isTimeName(first!) || dishes.some(isRole)) return table;
+  const labels = table.rows.map((row) => table.text(row, 0));
+  // The headers name treatments, unless they number replicates or a row gives the treatments.
+  const namesDishes =
+    dishes.every((name) => isNamed(name.replace(/\d+$/, ""), "dish", "replicate")) ||
+    labels.some(
+      (label) => !/\d/.test(label) && !isNamed(label, "seeds", "seedsPerhaps", "outcome"),
+    );
   return new TransposedTable(
     table,
-    ["dish", ...table.rows.map((row) => table.text(row, 0))],
+    [namesDishes ? "dish" : "treatment", ...labels],
     dishes.map((name, at) => ({
       line: at + 1,
       cells: [name, ...table.rows.map(({ cells }) => cells[at + 1] ?? "")],

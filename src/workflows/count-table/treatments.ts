@@ -3,7 +3,7 @@ import type { Levels } from "../../stats/dish.js";
 import { groupBy } from "../../stats/summaries.js";
 import { type DishRows, folded } from "./identity.js";
 import type { Layout } from "./layout.js";
-import { isNamed } from "./names.js";
+import { type ColumnKind, isNamed } from "./names.js";
 
 export interface Grouping {
   by: string[];
@@ -17,10 +17,19 @@ export interface Grouping {
 
 /** A column in which nearly every dish has a value of its own names or measures them. */
 const UNIQUE_SHARE = 0.75;
-const NOT_TREATMENTS = [
-  ...["replicate", "block", "identifier", "container", "seedsPerhaps"],
-  ...["remark", "outcome", "date", "sowing"],
-] as Parameters<typeof isNamed>[1][];
+/** "0,5" and "2,5 mM", but neither "1,000 ppm" nor the herbicide "2,4-D". */
+const COMMA_DOSE = /^(-?0(?=,\d+( |%|$))|-?\d+(?=,\d\d?( |%|$))),/;
+const NOT_TREATMENTS: ColumnKind[] = [
+  "replicate",
+  "block",
+  "identifier",
+  "container",
+  "seedsPerhaps",
+  "remark",
+  "outcome",
+  "date",
+  "sowing",
+];
 
 /** A dish's rows that fill the column, in groups of one value each, the commonest first. */
 function valuesIn(table: Table, { rows }: DishRows, column: number): TableRow[][] {
@@ -86,19 +95,20 @@ function levelsOf(
   if (numbers.every((number) => number !== undefined) && !texts.some((text) => /^0\d/.test(text))) {
     return numbers;
   }
-  const spelledAs = new Map<string, string>();
+  // Beside a level such as "control", doses stay text, but with a decimal point.
+  const spelledAs = new Map(texts.map((text) => [text, text.replace(COMMA_DOSE, "$1.")]));
   for (const same of groupBy(texts, folded)) {
     const [usual, ...others] = groupBy(same, (text) => text).sort((a, b) => b.length - a.length);
     for (const other of others) {
       // Genotypes AA and Aa are two treatments, and each has replicates of its own.
       const isSlip = other.length === 1 && usual!.length > 1;
-      if (isSlip) spelledAs.set(other[0]!, usual![0]!);
+      if (isSlip) spelledAs.set(other[0]!, spelledAs.get(usual![0]!)!);
       warnings.push(
         `In "${table.columns[column]}", "${other[0]}" was taken ${isSlip ? "to mean" : "as a different level from"} "${usual![0]}".`,
       );
     }
   }
-  return texts.map((text) => spelledAs.get(text) ?? text);
+  return texts.map((text) => spelledAs.get(text)!);
 }
 
 /** Gives each dish its treatment and block, from the columns asked for or the likely ones. */
