@@ -1,5 +1,6 @@
 import betainc from "@stdlib/math-base-special-betainc";
 import erfc from "@stdlib/math-base-special-erfc";
+import chiSquareQuantile from "@stdlib/stats-base-dists-chisquare-quantile";
 import tQuantile from "@stdlib/stats-base-dists-t-quantile";
 
 /** Half-width of a 95% interval, in known standard errors. */
@@ -8,6 +9,11 @@ export const z95 = 1.959963984540054;
 /** Half-width of a 95% interval, in standard errors estimated on `df` degrees of freedom. */
 export function t95(df: number): number {
   return tQuantile(0.975, df);
+}
+
+/** How many times its estimate a variance may be, at the top of its 95% interval. */
+export function varianceReach(df: number): number {
+  return df / chiSquareQuantile(0.025, df);
 }
 
 export function normalCdf(z: number): number {

@@ -21,7 +21,7 @@ export interface ComparisonOptions {
   control?: Levels | string | number;
   /** Level of the tests. Intervals are always 95%. Default 0.05. */
   alpha?: number;
-  /** By default Tukey's test, or Games-Howell where variances clearly differ. */
+  /** By default Tukey's test, or Games-Howell for times and indices whose variances differ. */
   pairwise?: "tukey" | "games-howell";
 }
 

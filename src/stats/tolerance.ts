@@ -2,8 +2,8 @@ import type { ObservedDish } from "./observations.js";
 import type { Tolerance } from "./results.js";
 import { largest, mean, smallest } from "./summaries.js";
 
-/** 97.5% points of the range of 2 to 10 standard normal values. */
-const rangeQuantiles = [3.17, 3.682, 3.984, 4.197, 4.361, 4.494, 4.605, 4.7, 4.784];
+/** 97.5% points of the range of 2 to 10 standard normal values. A third decimal misses the table at 67%. */
+const rangeQuantiles = [3.17, 3.68, 3.98, 4.2, 4.36, 4.49, 4.6, 4.7, 4.78];
 
 /** The ISTA-style check, or the reason why it does not apply. */
 export function replicateTolerance(

@@ -3,7 +3,7 @@ import type { Treatment } from "../design.js";
 import { fTail, studentizedRangeTail } from "../distributions.js";
 import type { ComparisonOptions } from "../options.js";
 import type { AnovaTerm, PairTest } from "../results.js";
-import { mean, sum, variance } from "../summaries.js";
+import { largest, mean, smallest, sum, variance } from "../summaries.js";
 import { anovaTable, fitTreatments, type Row } from "./anova.js";
 import { compactLetters } from "./letters.js";
 
@@ -38,8 +38,12 @@ export function alphaOf({ alpha = 0.05 }: Pick<ComparisonOptions, "alpha">): num
   throw new InputError(`The level of the tests is ${alpha}. Give one between 0 and 1, like 0.05.`);
 }
 
-/** Bartlett's test at the 1% level, over the groups that vary at all. */
+/**
+ * Times and speeds scatter in proportion to their size, which a few replicates rarely show. So
+ * means over 1.5 times apart are enough; otherwise Bartlett's test decides, at the 1% level.
+ */
 function variancesDiffer(groups: readonly number[][]): boolean {
+  if (largest(groups, mean) > 1.5 * smallest(groups, mean)) return true;
   const parts = groups
     .map((values) => ({ df: values.length - 1, spread: variance(values) }))
     .filter(({ spread }) => spread > 1e-20);
@@ -113,7 +117,7 @@ export function compareTreatments<Unit extends { block?: string | null }>(
 
   const unequal = options.pairwise
     ? options.pairwise === "games-howell"
-    : !stabilized && !blocked && variancesDiffer(groups);
+    : !stabilized && variancesDiffer(groups);
   const contrast: Contrast = unequal
     ? welchContrast(groups, pairVariance)
     : (a, b) => ({
@@ -139,9 +143,10 @@ export function compareTreatments<Unit extends { block?: string | null }>(
   } else {
     const below = positions.map((_, a) => positions.slice(0, a).map((_, b) => testPair(a, b)));
     pairs = below.flat();
-    compactLetters(fit.means, (a, b) => below[Math.max(a, b)]![Math.min(a, b)]!.p < alpha).forEach(
-      (held, group) => (letters[positions[group]!] = held),
-    );
+    compactLetters(
+      unequal ? groups.map(mean) : fit.means,
+      (a, b) => below[Math.max(a, b)]![Math.min(a, b)]!.p < alpha,
+    ).forEach((held, group) => (letters[positions[group]!] = held));
   }
   const pairwise = unequal ? "the Games-Howell test" : "Tukey's test";
   const method = `ANOVA${blocked ? " with blocks" : ""} and ${pairwise} at α = ${alpha}`;

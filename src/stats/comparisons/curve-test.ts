@@ -37,7 +37,12 @@ export function testCurves(
   all: readonly AnalyzedTreatment[],
   { alpha, blocked, seed }: { alpha: number; blocked: boolean; seed: number },
 ): CurveTest | null {
-  const treatments = all.filter(({ units }) => units.length > 1);
+  const treatments = all
+    .map((treatment) => ({
+      ...treatment,
+      units: treatment.units.filter((dish) => dish.lastLook > 0),
+    }))
+    .filter(({ units }) => units.length > 1);
   if (treatments.length < 2) return null;
   const dishes = treatments.flatMap((treatment) => treatment.units);
   // The curves are compared while every dish is watched and some are still rising.
@@ -49,7 +54,7 @@ export function testCurves(
     lastRise,
     smallest(dishes, (dish) => dish.lastLook),
   );
-  const times = evenGrid(end, 20).slice(1);
+  const times = evenGrid(end, 16).slice(1);
   const shares = new Map(dishes.map((dish) => [dish, sharesAt(dish, times)]));
   const shuffle = (compared: readonly AnalyzedTreatment[]): PermutationResult =>
     permutationTest(

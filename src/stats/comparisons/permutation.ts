@@ -15,7 +15,7 @@ export interface PermutationResult {
   smallestP: number;
 }
 
-const randomDraws = 1999;
+const randomDraws = 999;
 
 /** Steps to the next distinct order. After the last it returns false, and starts over. */
 function advance(labels: number[]): boolean {
@@ -43,15 +43,17 @@ export function permutationTest(profiles: readonly Profile[], random: Random): P
   const sizes: number[] = [];
   for (const { group } of profiles) sizes[group] = (sizes[group] ?? 0) + 1;
   const width = profiles[0]!.heights.length;
+  const heights = Float64Array.from(blocks.flat().flatMap((profile) => profile.heights));
   const totals = new Float64Array(sizes.length * width);
   const statistic = (labels: readonly number[][]): number => {
     totals.fill(0);
-    blocks.forEach((members, block) => {
-      members.forEach(({ heights }, member) => {
-        const offset = labels[block]![member]! * width;
-        for (let at = 0; at < width; at++) totals[offset + at]! += heights[at]!;
-      });
-    });
+    let next = 0;
+    for (const block of labels) {
+      for (const label of block) {
+        for (let at = label * width; at < (label + 1) * width; at++)
+          totals[at]! += heights[next++]!;
+      }
+    }
     let squares = 0;
     for (let at = 0; at < totals.length; at++) {
       squares += totals[at]! ** 2 / sizes[Math.floor(at / width)]!;

@@ -1,3 +1,4 @@
+import { t95, varianceReach, z95 } from "../distributions.js";
 import {
   bandPoint,
   logBounds,
@@ -5,10 +6,10 @@ import {
   pooledShareBounds,
   proportionBounds,
 } from "../fitting/intervals.js";
-import { errorsAt, logLikelihood, type Chance } from "../fitting/likelihood.js";
+import { errorsAt, logLikelihood, type Chance, type QuantityError } from "../fitting/likelihood.js";
 import { maximize, type Maximum } from "../fitting/maximize.js";
 import { mergeSpans, type ObservedDish, type Span } from "../observations.js";
-import type { FitParameters, GerminationFit } from "../results.js";
+import type { Bounds, FitParameters, GerminationFit } from "../results.js";
 import { evenGrid, largest, smallest, sum } from "../summaries.js";
 import { figure } from "../wording.js";
 import type { Steps } from "./turnbull.js";
@@ -113,6 +114,27 @@ function unidentified(dishes: readonly ObservedDish[], observed: Steps): Germina
   return { ...noFit("not_identified", reason), t50Within: { after, by } };
 }
 
+/**
+ * Dishes that differ in timing flatten the pooled curve, and a few dishes often show too little of
+ * that. So the lower end also allows for the variance between dishes being at the top of its own
+ * interval, joined with the seeds' error by the method of variance estimates recovery.
+ */
+function slopeBounds(
+  slope: number,
+  error: QuantityError,
+  logT50ClusterSe: number,
+  dishes: number,
+): Bounds | null {
+  const { se, clusterSe, halfWidth } = error;
+  if (clusterSe === null) return logBounds(slope, halfWidth);
+  const bounds = logBounds(slope, Math.max(se, t95(dishes - 1) * clusterSe));
+  if (!bounds) return null;
+  // Variances of ln time, as shares of the whole.
+  const between = (dishes * logT50ClusterSe ** 2) / (Math.PI ** 2 / 3 / slope ** 2);
+  const growth = Math.hypot(Math.expm1(2 * z95 * se), between * (varianceReach(dishes - 1) - 1));
+  return { ...bounds, low: Math.min(bounds.low, slope / Math.sqrt(1 + between / dishes + growth)) };
+}
+
 /** One curve for the dishes of a treatment. */
 export function fitLogLogistic(dishes: readonly ObservedDish[], observed: Steps): GerminationFit {
   const germinated = sum(dishes, (dish) => dish.germinated);
@@ -171,7 +193,9 @@ export function fitLogLogistic(dishes: readonly ObservedDish[], observed: Steps)
     clusterSe: natural("clusterSe"),
     intervals: {
       t50: logBounds(t50, t50Error?.halfWidth),
-      slope: logBounds(slope, slopeError?.halfWidth),
+      slope: slopeError
+        ? slopeBounds(slope, slopeError, t50Error?.clusterSe ?? 0, dishes.length)
+        : null,
       fraction: fractionBounds,
     },
     t10: logisticQuantile(0.1, t50, slope),

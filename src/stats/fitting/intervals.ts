@@ -21,12 +21,13 @@ export function ratioHalfWidth(parts: readonly RatioPart[], se: number): number 
   const bottom = sum(parts, (part) => part.bottom);
   const ratio = sum(parts, (part) => part.top) / bottom;
   const df = parts.length - 1;
-  // Dividing by 1 - leverage makes the variance unbiased when dishes differ in size.
-  const scatter = sum(
+  if (df === 0) return halfWidth(se, null, NaN);
+  // The jackknife: how far the ratio moves without each dish.
+  const shifts = sum(
     parts,
-    (part) => (part.top - ratio * part.bottom) ** 2 / (1 - part.bottom / bottom),
+    (part) => ((part.top - ratio * part.bottom) / (bottom - part.bottom)) ** 2,
   );
-  return halfWidth(se, df > 0 ? Math.sqrt(scatter) / bottom : null, t95(df));
+  return halfWidth(se, Math.sqrt((shifts * df) / parts.length), t95(df));
 }
 
 /** Wilson's interval, for the number of seeds at which the normal one would have this half-width. */

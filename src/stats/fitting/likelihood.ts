@@ -35,7 +35,7 @@ export type Quantity = (parameters: readonly number[]) => number;
 export interface QuantityError {
   /** Takes seeds as independent. */
   se: number;
-  /** By dish; null with too few dishes. */
+  /** The sandwich by dish; null with too few dishes. */
   clusterSe: number | null;
   /** Of the 95% interval. */
   halfWidth: number;
@@ -45,11 +45,11 @@ export interface QuantityError {
 export type Errors = (quantity: Quantity) => QuantityError | null;
 
 /**
- * Delta-method errors at a maximum, given each dish's log-likelihood.
+ * Delta-method errors at a maximum, given each dish's log-likelihood. The dishes are "replicates"
+ * of one treatment, or a "regression" across several.
  *
- * "replicates" are dishes of one treatment, and get the usual sandwich. In a "regression" across
- * treatments a few dishes can decide a parameter, where the sandwich is too small, so a dish's
- * influence is one Newton step towards the fit without it.
+ * The sandwich is too small where a few dishes decide a parameter, so intervals use the jackknife,
+ * with one Newton step towards the fit without each dish.
  */
 export function errorsAt(
   maximum: Maximum,
@@ -69,13 +69,13 @@ export function errorsAt(
   if (!covariance) return () => null;
 
   const df = dishes.length - (design === "replicates" ? 1 : free.length);
-  const robust = zeros();
+  const [sandwich, jackknife] = [zeros(), zeros()];
   for (const part of parts) {
-    const leftOut =
-      design === "regression" &&
-      solvePositive(Matrix.sub(information, part.information), part.score);
-    const influence = leftOut || covariance.mmul(part.score).mul(Math.sqrt(dishes.length / df));
-    robust.add(influence.mmul(influence.transpose()));
+    const influence = covariance.mmul(part.score).mul(Math.sqrt(dishes.length / df));
+    const leftOut = solvePositive(Matrix.sub(information, part.information), part.score);
+    const shift = leftOut?.mul(Math.sqrt(1 - 1 / dishes.length)) ?? influence;
+    sandwich.add(influence.mmul(influence.transpose()));
+    jackknife.add(shift.mmul(shift.transpose()));
   }
   const t = t95(df);
 
@@ -93,7 +93,11 @@ export function errorsAt(
       );
     const se = deviation(covariance);
     if (!(se > 0 && se < Infinity)) return null;
-    const clusterSe = df > 0 ? deviation(robust) : null;
-    return { se, clusterSe, halfWidth: halfWidth(se, clusterSe, t) };
+    if (df < 1) return { se, clusterSe: null, halfWidth: halfWidth(se, null, t) };
+    return {
+      se,
+      clusterSe: deviation(sandwich),
+      halfWidth: halfWidth(se, deviation(jackknife), t),
+    };
   };
 }
