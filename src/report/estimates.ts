@@ -1,9 +1,9 @@
 import * as Plot from "@observablehq/plot";
 import type { Bounds } from "../stats/results.js";
-import { detailed } from "./blocks.js";
+import { type Column, detailed } from "./blocks.js";
 import { COLORS, type Drawing, fitText, textWidthPx } from "./figure.js";
 import { significant } from "./format.js";
-import type { Content } from "./html.js";
+import { type Content, html } from "./html.js";
 
 /** One treatment's value, beside those of its replicates. */
 export interface EstimateRow {
@@ -26,6 +26,13 @@ export function shortLetters(letters: string | null | undefined): string {
     runs.push(follows && /[a-z]/i.test(letter) ? runs.pop()! + letter : letter);
   }
   return runs.map((run) => (run.length > 3 ? `${run[0]}–${run.at(-1)}` : run)).join("");
+}
+
+/** Stands after the column whose values the letters compare. */
+export function lettersColumn<Row>(lettersOf: (row: Row) => string | null): Column<Row> {
+  const cell = (row: Row): Content =>
+    html`<span class="letters">${shortLetters(lettersOf(row))}</span>`;
+  return { header: "", text: true, cell };
 }
 
 /** Explains the letters, if there are any. */

@@ -24,6 +24,11 @@ export function significant(value: Maybe, digits = 3): string {
   return fixed(value, Math.max(0, digits - 1 - magnitude));
 }
 
+/** Joins the sentences that apply. */
+export function sentences(parts: readonly (string | false | null | undefined)[]): string {
+  return parts.filter(Boolean).join(" ");
+}
+
 /** "a, b and c", cut short after `most` items. */
 export function listed(items: readonly string[], most = Infinity): string {
   const shown =

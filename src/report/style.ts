@@ -40,7 +40,7 @@ th { border-bottom: 1px solid var(--ink); vertical-align: bottom; line-height: 1
 td { border-top: 1px solid #edf0ee; }
 tr { break-inside: avoid; }
 .number { text-align: right; }
-td.number { white-space: nowrap; }
+td.number, .letters { white-space: nowrap; }
 td small, th small { color: var(--soft); font-size: 0.88em; font-weight: 400; }
 summary { margin: 0.7rem 0; color: var(--accent); cursor: pointer; }
 footer { margin-top: 3rem; color: var(--soft); font-size: 0.82rem; }

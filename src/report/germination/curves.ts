@@ -3,6 +3,7 @@ import type { Levels } from "../../stats/dish.js";
 import type { CurvePoint, GerminationAnalysis, TreatmentResult } from "../../stats/results.js";
 import { groupBy, largest } from "../../stats/summaries.js";
 import { type Figure, makeFigure } from "../figure.js";
+import { sentences } from "../format.js";
 import {
   canColor,
   colorBy,
@@ -18,7 +19,9 @@ export interface TrueCurve {
   points: readonly { time: number; percent: number }[];
 }
 
-const MAX_PANELS = 24;
+/** As many as fit a printed page. */
+const PANELS_PER_FIGURE = 24;
+const MAX_PANELS = 3 * PANELS_PER_FIGURE;
 /** More looks than this would merge into a thick line. */
 const MAX_DOTS = 40;
 /** More bands than this in one plot hide each other. */
@@ -115,7 +118,7 @@ export function curveFigures(
   const colored = candidates.find(({ name }) => name === doseResponses[0]?.factor) ?? candidates[0];
   const { colorOf, legend = [], legendTitle } = colorBy(colored);
 
-  const draw = (name: string, panelFactors: typeof factors, hasDetail: boolean): Figure => {
+  const draw = (name: string, panelFactors: typeof factors, hasDetail: boolean): Figure[] => {
     const titleOf = ({ levels }: TreatmentResult): string =>
       levelsLabel(Object.fromEntries(panelFactors.map(({ name }) => [name, levels[name]!])));
     const groups = groupBy(treatments, titleOf);
@@ -134,16 +137,23 @@ export function curveFigures(
         `The first ${MAX_PANELS} of ${groups.length} panels are shown; curves.csv holds every curve.`,
     ];
     const needsColors = groups.length < treatments.length;
-    return makeFigure(name, caption.filter(Boolean).join(" "), (layout) => ({
-      ...smallMultiples(panels, layout, scalesOf(analysis)),
-      legend: [...(needsColors ? legend : []), ...(trueCurves.length > 0 ? [TRUTH] : [])],
-      legendTitle: needsColors ? legendTitle : undefined,
-      xLabel: timeLabel(analysis),
-      yLabel: "Germination (%)",
-    }));
+    return Array.from({ length: Math.ceil(panels.length / PANELS_PER_FIGURE) }, (_, page) => {
+      const shown = panels.slice(page * PANELS_PER_FIGURE, (page + 1) * PANELS_PER_FIGURE);
+      return makeFigure(
+        page === 0 ? name : `${name}-${page + 1}`,
+        sentences(caption),
+        (layout) => ({
+          ...smallMultiples(shown, layout, scalesOf(analysis), panels.length),
+          legend: [...(needsColors ? legend : []), ...(trueCurves.length > 0 ? [TRUTH] : [])],
+          legendTitle: needsColors ? legendTitle : undefined,
+          xLabel: timeLabel(analysis),
+          yLabel: "Germination (%)",
+        }),
+      );
+    });
   };
   const others = varying.filter((factor) => factor !== colored);
   return others.length === 0 && treatments.length > MAX_OVERLAID_BANDS
-    ? [draw("curves", [], false), draw("curves-by-treatment", varying, true)]
-    : [draw("curves", others, true)];
+    ? [...draw("curves", [], false), ...draw("curves-by-treatment", varying, true)]
+    : draw("curves", others, true);
 }

@@ -4,7 +4,7 @@ import { ascendingDistinct } from "../../stats/summaries.js";
 import { bullets, type Column, dataTable, detailed, folded, note, paragraph } from "../blocks.js";
 import { REPLICATE_RING, withInterval } from "../estimates.js";
 import { COLORS, type Figure, figureBlock, makeFigure } from "../figure.js";
-import { BLANK, fixed } from "../format.js";
+import { BLANK, fixed, sentences } from "../format.js";
 import type { Content } from "../html.js";
 import { bandMark, fitMark } from "./curves.js";
 import { levelsLabel, levelText, type Panel, PERCENT_AXIS, smallMultiples } from "./series.js";
@@ -88,7 +88,7 @@ function doseTable(responses: DoseResponse[]): Content {
       { header: "EC50", cell: ec50Cell },
       endColumn(responses, "ec90"),
     ]),
-    note(remarks.filter(Boolean).join(" ")),
+    note(sentences(remarks)),
   ];
 }
 
@@ -106,7 +106,7 @@ export function doseBlocks(analysis: GerminationAnalysis): { figure: Figure; bod
       x.type && "The dose axis is logarithmic above the least dose.",
       responses.length > MAX_PANELS && `The first ${MAX_PANELS} panels are shown.`,
     ];
-    const figure = makeFigure(`dose-${name}`, caption.filter(Boolean).join(" "), (layout) => ({
+    const figure = makeFigure(`dose-${name}`, sentences(caption), (layout) => ({
       ...smallMultiples(panels, layout, { x, y: PERCENT_AXIS }),
       xLabel: name,
       yLabel: "Final germination (%)",

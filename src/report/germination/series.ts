@@ -57,13 +57,13 @@ export interface Panel {
   marks: Plot.Markish[];
 }
 
-/** Lays panels out on common scales: one large, or a grid of small ones. */
+/** Lays panels out on common scales: one large, or a grid of small ones sized for `count`. */
 export function smallMultiples(
   panels: readonly Panel[],
   { width, narrow }: { width: number; narrow: boolean },
   scales: { x: Plot.ScaleOptions; y: Plot.ScaleOptions },
+  count = panels.length,
 ): Pick<Drawing, "panels" | "columns"> {
-  const count = panels.length;
   const wideColumns = count <= 3 ? count : count === 4 ? 2 : count <= 6 || count === 9 ? 3 : 4;
   const columns = narrow ? (count <= 2 ? 1 : 2) : wideColumns;
   const panelWidth = width / columns;

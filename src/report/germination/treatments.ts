@@ -7,11 +7,11 @@ import {
   type EstimateRow,
   lettersNote,
   MAX_ESTIMATE_ROWS,
-  shortLetters,
+  lettersColumn,
   withInterval,
 } from "../estimates.js";
 import { type Figure, makeFigure } from "../figure.js";
-import { BLANK, fixed, significant } from "../format.js";
+import { BLANK, fixed, sentences, significant } from "../format.js";
 import type { Content } from "../html.js";
 import { levelText, UNIT_SYMBOLS } from "./series.js";
 
@@ -60,7 +60,6 @@ export function estimatesFigure(analysis: GerminationAnalysis): Figure | undefin
       letters: treatment.letters[response],
     }));
   const hasTimes = treatments.some(({ meanTime }) => meanTime !== null);
-  const caption = `${hasTimes ? "Final germination and mean germination time" : "Germination"}. Dots are pooled values with 95% confidence intervals; rings are single dishes. ${lettersRemark(analysis)}`;
   const amount = {
     rows: rowsOf("germinationPercent", "germinationInterval"),
     x: { domain: [0, 100], label: hasTimes ? "Final germination (%)" : "Germination (%)" },
@@ -71,7 +70,14 @@ export function estimatesFigure(analysis: GerminationAnalysis): Figure | undefin
     rows: rowsOf("meanTime", "meanTimeInterval"),
     x: { domain: [0, latest], label: `Mean germination time (${timeUnit}s)` },
   };
-  return makeFigure("treatments", caption.trim(), (layout) =>
+  const caption = [
+    hasTimes ? "Final germination and mean germination time." : "Germination by treatment.",
+    "Dots are pooled values with 95% confidence intervals; rings are single dishes.",
+    speed.rows.some(({ interval }) => interval && interval.high > latest) &&
+      "An interval that reaches the end of the time axis may go beyond it.",
+    lettersRemark(analysis),
+  ];
+  return makeFigure("treatments", sentences(caption), (layout) =>
     drawEstimates(hasTimes ? [amount, speed] : [amount], layout),
   );
 }
@@ -99,11 +105,8 @@ export function treatmentsTable(analysis: GerminationAnalysis): Content {
   const { treatments, timed } = analysis;
   const unit = `(${UNIT_SYMBOLS[analysis.timeUnit]})`;
   const lettersOf = (response: "germinationPercent" | "meanTime"): TreatmentColumn | false =>
-    treatments.some(({ letters }) => letters[response]) && {
-      header: "",
-      text: true,
-      cell: ({ letters }) => shortLetters(letters[response]),
-    };
+    treatments.some(({ letters }) => letters[response]) &&
+    lettersColumn(({ letters }) => letters[response]);
   const hasRelative = treatments.some(({ relativeGermination }) => relativeGermination !== null);
   const table = dataTable(treatments, [
     ...factorColumns(analysis),
@@ -140,7 +143,7 @@ export function treatmentsTable(analysis: GerminationAnalysis): Content {
   );
   return [
     table,
-    note(remarks.filter(Boolean).join(" ")),
+    note(sentences(remarks)),
     reasonsForBlanks([...treatments.flatMap((row) => blanksOf(row, timed)), ...againstControl]),
   ];
 }

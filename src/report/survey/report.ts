@@ -5,7 +5,7 @@ import { dataTable, detailed, facts, note, paragraph } from "../blocks.js";
 import {
   drawEstimates,
   lettersNote,
-  shortLetters,
+  lettersColumn,
   MAX_ESTIMATE_ROWS,
   withInterval,
 } from "../estimates.js";
@@ -47,7 +47,7 @@ function densityTable({ treatments, comparisons }: SurveyAnalysis, group: number
         header: detailed("Density", "(plants/m²)"),
         cell: (row) => withInterval(row.density, row.interval),
       },
-      test !== null && { header: "", text: true, cell: (row) => shortLetters(row.letters) },
+      test !== null && lettersColumn((row) => row.letters),
       hasControl && {
         header: detailed("Control", "(%)"),
         cell: (row) =>
