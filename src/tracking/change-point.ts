@@ -18,6 +18,9 @@ const PRIOR_REACHED = 0.7;
 /** A stage that shows for this many looks, and this share of all, stands even if it fades later. */
 const LASTING_LOOKS = 3;
 const LASTING_SHARE = 0.08;
+/** The last looks, which no later ones confirm, and the looks needed to know what to expect there. */
+const CLOSING_LOOKS = 3;
+const LOOKS_FOR_PACE = 16;
 
 /** Weighs the evidence for `stage` or a later one against that for the earlier ones. */
 export function chanceReached(evidence: readonly number[], stage: number, doubt = 0): number {
@@ -35,7 +38,7 @@ export function chanceReached(evidence: readonly number[], stage: number, doubt 
  * How often single looks contradict their neighbours in both directions. No seed does that, so it
  * measures the detector's blunders on this dish.
  */
-export function blunderRate(seeds: readonly (readonly Look[])[]): number {
+function blunderRate(seeds: readonly (readonly Look[])[]): number {
   let blunders = 0.25;
   let total = 10;
   for (const looks of seeds) {
@@ -52,11 +55,13 @@ export function blunderRate(seeds: readonly (readonly Look[])[]): number {
 /**
  * The one step from "not yet" to "reached" that best explains all looks at a seed. `hours` gives
  * each frame's time, and `blunders` the chance that a look is wrong whatever its scores.
+ * `closingOdds` caps the prior odds of a step at each of the last looks.
  */
-export function findChangePoint(
+function findChangePoint(
   looks: readonly Look[],
   hours: readonly number[],
   blunders: number,
+  closingOdds = Infinity,
 ): ChangePoint {
   const count = looks.length;
   const oneLook = Math.log((1 - blunders) / blunders);
@@ -80,7 +85,12 @@ export function findChangePoint(
     if (gain[at]! < top - 30) continue;
     const waited = at === 0 ? 0 : hours[looks[at]!.frame]! - hours[looks[at - 1]!.frame]!;
     const share = Math.max(span > 0 ? waited / span : 0, 1 / hours.length);
-    const weight = PRIOR_REACHED * share * Math.exp(gain[at]! - top);
+    const isClosing = looks[at]!.frame >= hours.length - CLOSING_LOOKS;
+    const prior = Math.min(
+      PRIOR_REACHED * share,
+      isClosing ? closingOdds * (1 - PRIOR_REACHED) : 1,
+    );
+    const weight = prior * Math.exp(gain[at]! - top);
     anywhere += weight;
     if (Math.abs(at - best) <= 1) nearBest += weight;
   }
@@ -93,4 +103,26 @@ export function findChangePoint(
     0,
   );
   return { index, confidence: (posterior * agreement) / Math.max(1, count) };
+}
+
+/**
+ * The change point of each of a dish's seeds. Where the dish has long stopped germinating, a seed
+ * needs clearer evidence to count as germinated in the very last photos.
+ */
+export function findChangePoints(
+  seeds: readonly (readonly Look[])[],
+  hours: readonly number[],
+): ChangePoint[] {
+  const blunders = blunderRate(seeds);
+  const first = seeds.map((looks) => findChangePoint(looks, hours, blunders));
+  if (hours.length < LOOKS_FOR_PACE) return first;
+  const to = hours.length - CLOSING_LOOKS;
+  const from = Math.floor(0.7 * to);
+  const stepFrames = first.map(({ index }, seed) => seeds[seed]![index]?.frame ?? Infinity);
+  const steps = stepFrames.filter((frame) => frame >= from && frame < to).length;
+  const waits = stepFrames.reduce((sum, frame) => sum + Math.max(0, Math.min(frame, to) - from), 0);
+  const closingOdds = (steps + 0.3) / (waits + 20);
+  return first.map((point, seed) =>
+    stepFrames[seed]! < to ? point : findChangePoint(seeds[seed]!, hours, blunders, closingOdds),
+  );
 }

@@ -1,5 +1,5 @@
 import type { Detection } from "../boxes/box.js";
-import { blunderRate, chanceReached, findChangePoint, type Look } from "./change-point.js";
+import { chanceReached, findChangePoints, type ChangePoint, type Look } from "./change-point.js";
 import type { Clarity } from "./clarity.js";
 import { followObjects } from "./follow.js";
 import { murkyPhotos, obstructedPhotos, type GapReason } from "./gaps.js";
@@ -81,8 +81,11 @@ function looksAt(track: Track, stage: number, soil: boolean): Look[] {
   ];
 }
 
-function outcomeOf(looks: readonly Look[], hours: readonly number[], blunders: number): Outcome {
-  const { index, confidence } = findChangePoint(looks, hours, blunders);
+function outcomeOf(
+  looks: readonly Look[],
+  hours: readonly number[],
+  { index, confidence }: ChangePoint,
+): Outcome {
   const timeOf = (look: Look | undefined): number => (look ? hours[look.frame]! : 0);
   if (index < looks.length) {
     const [after, by] = [timeOf(looks[index - 1]), timeOf(looks[index])];
@@ -136,8 +139,9 @@ export function trackDish(frames: readonly Frame[], settings: DishSettings): Tra
   const hours = used.map((frame) => frames[frame]!.hours);
   const byStage = Array.from({ length: settings.stages }, (_, earlier) => {
     const looks = seeds.map((track) => looksAt(track, earlier + 1, soil));
-    const blunders = blunderRate(looks);
-    return looks.map((each) => outcomeOf(each, hours, blunders));
+    return findChangePoints(looks, hours).map((point, seed) =>
+      outcomeOf(looks[seed]!, hours, point),
+    );
   });
   return {
     seeds: seeds.map((track, index) => ({

@@ -6,7 +6,7 @@ export type GapReason = "unreadable" | "dark" | "fogged" | "seeds hidden" | "not
 const DARK_SHARE = 0.35;
 const FOGGED_SHARE = 0.45;
 const HIDDEN_SHARE = 0.5;
-/** Seeds may really be taken out or overgrown, so a fall that lasts to the end must be steeper. */
+/** Seeds may really be taken out or overgrown, so a fall that lasts to the end must be sudden. */
 const HIDDEN_TO_THE_END_SHARE = 0.15;
 
 /** Marks the photos that are much darker or hazier than the dish's others. */
@@ -34,14 +34,16 @@ export function obstructedPhotos(counts: readonly number[], soil: boolean): bool
     mostAfter[at] = Math.max(mostAfter[at + 1]!, counts[at + 1]!);
   }
   let mostBefore = soil ? 0 : usual;
+  let latest = mostBefore;
   return counts.map((count, at) => {
     const before = Math.min(usual, mostBefore);
     mostBefore = Math.max(mostBefore, count);
     // Before many seedlings are up, a stray box or two says nothing of the photos that follow.
-    if (soil && before < 4) return false;
-    return (
-      count < HIDDEN_SHARE * Math.min(before, mostAfter[at]!) ||
-      count < HIDDEN_TO_THE_END_SHARE * before
-    );
+    const isObstructed =
+      !(soil && before < 4) &&
+      (count < HIDDEN_SHARE * Math.min(before, mostAfter[at]!) ||
+        count < HIDDEN_TO_THE_END_SHARE * Math.min(usual, latest));
+    if (!isObstructed) latest = count;
+    return isObstructed;
   });
 }

@@ -48,6 +48,11 @@ export class PointGrid {
     return found;
   }
 
+  /** The indices of the points no farther than `reach` from this one along either axis. */
+  near({ x, y }: Point, reach: number): number[] {
+    return this.within({ x1: x, y1: y, x2: x, y2: y }, reach);
+  }
+
   private step(offset: number): number {
     return Math.max(0, Math.min(this.side - 1, Math.floor(offset / this.cell)));
   }

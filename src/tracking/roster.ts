@@ -1,4 +1,4 @@
-import { area, intersection, type Box } from "../boxes/box.js";
+import { area, intersection } from "../boxes/box.js";
 import type { Followed } from "./follow.js";
 import { PointGrid } from "./grid.js";
 import { distance } from "./pose.js";
@@ -12,12 +12,21 @@ export interface Roster {
   surplus: number;
 }
 
+interface Ranked {
+  track: Track;
+  /** From 0 to 1. */
+  credibility: number;
+}
+
+type OffshootTest = (track: Track, reach: number) => boolean;
+
 /** A track is a seed from this credibility up, and may fill a place on the sheet from half of it. */
 const CREDIBLE = 0.5;
 /** How far from its track's end a seed is looked for, in diameters. */
 const MAX_MOVE = 6;
 /** How far beyond a seedling's box its root may come up again, in diameters. */
 const ROOT_REACH = 2.5;
+const TOUCHING = 0.25;
 
 /** The frames in which every seed that lies in the open should have been seen at least once. */
 function openingFrames(frames: number): number {
@@ -38,10 +47,6 @@ function startsSprouted(track: Track): boolean {
   return first.filter(({ stage }) => stage > 0).length > first.length / 2;
 }
 
-function around({ x, y }: { x: number; y: number }): Box {
-  return { x1: x, y1: y, x2: x, y2: y };
-}
-
 /** Joins each track that starts late to one that ended just then nearby: the seed was moved. */
 function joinMoved(tracks: readonly Track[], frames: number): Track[] {
   const isSteady = (track: Track): boolean =>
@@ -53,7 +58,7 @@ function joinMoved(tracks: readonly Track[], frames: number): Track[] {
   for (const late of steady) {
     let nearest: Track | undefined;
     let reach = MAX_MOVE * late.size;
-    for (const index of grid.within(around(late.origin), reach)) {
+    for (const index of grid.near(late.origin, reach)) {
       const ended = heirs.get(steady[index]!) ?? steady[index]!;
       const pause = late.firstFrame - ended.lastFrame;
       const apart = distance(ended.body, late.origin);
@@ -70,7 +75,7 @@ function joinMoved(tracks: readonly Track[], frames: number): Track[] {
 }
 
 /** Tells whether a track began on, or within `reach` diameters of, a seedling that was there. */
-function offshootTest({ tracks, poses }: Followed): (track: Track, reach: number) => boolean {
+function offshootTest({ tracks, poses }: Followed): OffshootTest {
   const seedlings = tracks.filter((track) => track.confidentSightings >= 2);
   const grid = new PointGrid(seedlings.map(({ body }) => body));
   const longest = orderStatistic(
@@ -79,7 +84,7 @@ function offshootTest({ tracks, poses }: Followed): (track: Track, reach: number
   );
   return (track, reach) => {
     const start = track.sightings[0]!;
-    return grid.within(around(track.origin), longest + (reach + 1) * track.size).some((index) => {
+    return grid.near(track.origin, longest + (reach + 1) * track.size).some((index) => {
       const parent = seedlings[index]!;
       if (parent.firstFrame >= track.firstFrame) return false;
       if (parent.sightings[parent.sightingUpTo(track.firstFrame)]!.stage === 0) return false;
@@ -106,16 +111,59 @@ function credibilityInTheOpen(track: Track, frames: number, isOffshoot: () => bo
 }
 
 /** A seedling that has emerged stays, whereas a crumb of soil is mistaken for one now and then. */
-function credibilityInSoil(track: Track, frames: number, isOffshoot: () => boolean): number {
+function credibilityInSoil(track: Track, frames: number): number {
   const start = track.frames[track.sightings.findIndex(isConfident)];
   if (start === undefined) return 0;
   const lasting = Math.min(frames, start + 2 * openingFrames(frames));
   // In a long series, a box in the very last photo alone is more often false than new.
   const end = Math.max(lasting, start + Math.min(3, Math.ceil(frames / 15)));
-  return (
-    Math.max(presence(track, start, end), presence(track, start, Math.max(end, frames))) *
-    (isOffshoot() ? 0.45 : 1)
+  return Math.max(presence(track, start, end), presence(track, start, Math.max(end, frames)));
+}
+
+function gapToNearest(track: Track, others: readonly Track[], grid: PointGrid): number {
+  for (let reach = 4 * track.size; ; reach *= 2) {
+    const near = grid.near(track.origin, reach).map((index) => others[index]!);
+    const gap = near.reduce(
+      (least, other) =>
+        other === track ? least : Math.min(least, distance(other.origin, track.origin)),
+      Infinity,
+    );
+    if (gap <= reach || near.length === others.length) return gap;
+  }
+}
+
+/**
+ * In soil, only its place tells a root that comes up again from a neighbouring seedling. Where the
+ * other seedlings are evenly spaced, those `suspects` that stand far closer are roots.
+ */
+function rootsAmong(suspects: readonly Track[], others: readonly Track[]): Set<Track> {
+  const grid = new PointGrid(others.map(({ origin }) => origin));
+  const gaps = others.map((track) => gapToNearest(track, others, grid));
+  const spacing = orderStatistic(gaps, 0.5);
+  const isEven =
+    others.length >= Math.max(4, suspects.length) && orderStatistic(gaps, 0.1) > 0.8 * spacing;
+  return new Set(
+    suspects.filter((track) => isEven && gapToNearest(track, others, grid) < spacing / 2),
   );
+}
+
+function rankInSoil(tracks: readonly Track[], frames: number, isOffshoot: OffshootTest): Ranked[] {
+  const lasting = tracks
+    .map((track) => ({ track, credibility: credibilityInSoil(track, frames) }))
+    .filter(({ track, credibility }) => credibility >= CREDIBLE && !isOffshoot(track, TOUCHING));
+  const all = lasting.map(({ track }) => track);
+  const suspects = new Set(all.filter((track) => isOffshoot(track, ROOT_REACH)));
+  const roots = rootsAmong(
+    [...suspects],
+    all.filter((track) => !suspects.has(track)),
+  );
+  return lasting
+    .filter(({ track }) => !roots.has(track))
+    .map(({ track, credibility }) => ({
+      track,
+      // Should more come up than were sown, suspects are the first to go.
+      credibility: suspects.has(track) ? (credibility + CREDIBLE) / 2 : credibility,
+    }));
 }
 
 /** Decides which tracks are seeds. `sown`, where known, settles the doubtful ones. */
@@ -123,14 +171,13 @@ export function chooseSeeds(followed: Followed, soil: boolean, sown: number | un
   const frames = followed.photos.length;
   const tracks = joinMoved(followed.tracks, frames);
   const isOffshoot = offshootTest({ ...followed, tracks });
-  const ranked = tracks
-    .map((track) => ({
-      track,
-      credibility: soil
-        ? credibilityInSoil(track, frames, () => isOffshoot(track, 0.25))
-        : credibilityInTheOpen(track, frames, () => isOffshoot(track, ROOT_REACH)),
-    }))
-    .sort((a, b) => b.credibility - a.credibility);
+  const ranked = soil
+    ? rankInSoil(tracks, frames, isOffshoot)
+    : tracks.map((track) => ({
+        track,
+        credibility: credibilityInTheOpen(track, frames, () => isOffshoot(track, ROOT_REACH)),
+      }));
+  ranked.sort((a, b) => b.credibility - a.credibility);
   const from = (least: number): number => ranked.filter((r) => r.credibility >= least).length;
   const credible = from(CREDIBLE);
   let count = credible;

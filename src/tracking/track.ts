@@ -1,5 +1,5 @@
 import { iou, type Box } from "../boxes/box.js";
-import { toDish, toPhoto, zoomOf, type Circle, type Point, type Pose } from "./pose.js";
+import { distance, toDish, toPhoto, zoomOf, type Circle, type Point, type Pose } from "./pose.js";
 import { isConfident, type Sighting } from "./sightings.js";
 
 /** A box that turns with its dish: the centre and half sides, in dish coordinates. */
@@ -22,6 +22,7 @@ export interface Expectation extends Point {
 /** The weight of a new sighting in the running estimates. */
 const BODY_RATE = 0.25;
 const OUTLINE_RATE = 0.6;
+const SETTLING_SIGHTINGS = 6;
 
 /** The half sides of an ellipse's box once the pose, or its inverse, has turned it. */
 function turnedHalf(along: number, across: number, { cos, sin }: Pose): number {
@@ -88,7 +89,7 @@ export function placeAtEdges(expected: Expectation, box: Box): Point {
 
 /** One object followed through the frames of a dish. */
 export class Track {
-  /** Where it was first seen, in dish coordinates. */
+  /** Where it lay at first, in dish coordinates. */
   readonly origin: Point;
   /** The seed without its root. Unlike the box's centre, it stays put while the root grows. */
   readonly body: Extent;
@@ -141,6 +142,11 @@ export class Track {
       const { x, y } = toDish(pose, placeInside(expected, sighting));
       this.body.x += rate * (x - this.body.x);
       this.body.y += rate * (y - this.body.y);
+    }
+    // The first box alone may be that of a touching neighbour, or cover both.
+    if (this.frames.length < SETTLING_SIGHTINGS && distance(this.origin, this.body) < this.size) {
+      this.origin.x = this.body.x;
+      this.origin.y = this.body.y;
     }
     blend(this.outline, seen, trust * OUTLINE_RATE);
     this.sprouted += BODY_RATE * (Math.min(1, sighting.stage) - this.sprouted);

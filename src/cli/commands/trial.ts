@@ -4,6 +4,7 @@ import type { SurveyAnalysis } from "../../stats/survey/plots.js";
 import type { TrialOptions } from "../../workflows/trial/options.js";
 import type { TrialResult } from "../../workflows/trial/results.js";
 import { toList, toNumber } from "../arguments.js";
+import { addInferenceFlags } from "../engine-flags.js";
 import { printResult, terminalMonitor, textTable } from "../output.js";
 import { addStatsFlags } from "../stats-flags.js";
 import { describeAnalysis } from "./stats.js";
@@ -59,11 +60,8 @@ export function addTrialCommand(program: Command): void {
       "film strips of the least certain seeds (default: 12)",
       (text) => (text === "all" ? text : toNumber(text)),
     )
-    .option("--size <px>", "a photo's longer side (default: the model's scale)", toNumber)
-    .option("--device <name>", "cpu, cuda, cuda:N or mps")
-    .option("--precision <type>", "bf16 or fp32")
     .option("--json", "print the result as one JSON object");
-  addStatsFlags(command).action(
+  addInferenceFlags(addStatsFlags(command)).action(
     async (photos: string[], { json, ...flags }: TrialOptions & { json?: boolean }) => {
       const { trial } = await import("../../workflows/trial/trial.js");
       printResult(await trial({ ...flags, photos, ...terminalMonitor() }), json, describeTrial);

@@ -19,7 +19,8 @@ export interface MarkedPhoto {
   caption: Content;
 }
 
-export interface KeyEntry extends Pick<Mark, "color" | "dashed"> {
+export interface KeyEntry {
+  color: string;
   label: string;
 }
 
@@ -56,19 +57,15 @@ export const MARK_STYLE = html`<style>
     width: 0.9em;
     height: 0.9em;
     margin-right: 0.35em;
-    border: 2.5px solid;
+    border: 1px solid var(--soft);
     border-radius: 50%;
-    background: #39423e;
     vertical-align: -0.1em;
   }
 </style>`;
 
 export function colorKey(entries: readonly KeyEntry[]): Content {
-  const entry = ({ label, color, dashed }: KeyEntry): Content =>
-    html`<span
-      ><i style="border-color: ${color}; border-style: ${dashed ? "dashed" : "solid"}"></i
-      >${label}</span
-    > `;
+  const entry = ({ label, color }: KeyEntry): Content =>
+    html`<span><i style="background: ${color}"></i>${label}</span> `;
   return html`<p class="note key">${entries.map(entry)}</p>`;
 }
 
@@ -117,11 +114,11 @@ export async function markedPhoto(
       ${round && html`rx="50%"`}
       ${dashed && html`stroke-dasharray="9 6"`}
     />`;
-  const label = ({ x1, y1, x2, label }: Mark): Content =>
+  const label = ({ x1, y1, x2, label, round }: Mark): Content =>
     label !== undefined &&
     html`<text
       x="${scaled((x1 + x2) / 2 - shown.x1)}"
-      y="${Math.max(30, scaled(y1 - shown.y1) - 5)}"
+      y="${Math.max(30, scaled(y1 - shown.y1) + (round ? -5 : 34))}"
       >${label}</text
     >`;
   return html`<figure>

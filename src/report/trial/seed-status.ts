@@ -11,8 +11,8 @@ export const STATUS_COLORS: Record<Outcome["status"], string> = {
 
 export const STATUS_KEY: KeyEntry[] = [
   { label: "Germinated", color: STATUS_COLORS.germinated },
-  { label: "Not germinated", color: STATUS_COLORS.ungerminated, dashed: true },
-  { label: "Lost", color: STATUS_COLORS.lost, dashed: true },
+  { label: "Not germinated", color: STATUS_COLORS.ungerminated },
+  { label: "Lost", color: STATUS_COLORS.lost },
 ];
 
 export function hoursText(hours: number): string {

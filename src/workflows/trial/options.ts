@@ -3,6 +3,7 @@ import { parseDateTime } from "../../files/dates.js";
 import { parseDuration } from "../../files/durations.js";
 import { messageOf } from "../../files/errors.js";
 import type { Monitored } from "../../files/progress.js";
+import { inferenceFields } from "../engine-options.js";
 import { parseOptions } from "../options.js";
 import { statsOptionsShape } from "../stats-options.js";
 
@@ -65,9 +66,7 @@ const schema = z
     corrections: path.optional(),
     /** Film strips of this many of the least certain seeds, or a page of them for every dish. */
     strips: z.union([z.int().min(0).max(200), z.literal("all")]).default(12),
-    size: z.int().min(32).optional(),
-    device: z.string().optional(),
-    precision: z.enum(["bf16", "fp32"]).optional(),
+    ...inferenceFields,
     ...statsOptionsShape,
   })
   .refine(

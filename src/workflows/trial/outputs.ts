@@ -38,7 +38,7 @@ async function regionsSection(shared: readonly SharedPhoto[]): Promise<Section> 
     title: "Where the dishes lie",
     body: [
       paragraph(
-        "Check that each frame holds one dish, under the right name. If not, edit a copy of regions.csv and give it as --regions.",
+        "Check that each frame holds one dish, under the right name. If not, edit a copy of regions.csv and give it as the regions sheet.",
       ),
       await photoGallery(photos, []),
     ],

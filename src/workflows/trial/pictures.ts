@@ -91,7 +91,7 @@ export class Pictures {
     const allStrips =
       this.files.length > 0
         ? `The folder ${STRIPS_FOLDER} has a page for each dish with all its seeds.`
-        : "--strips all draws every seed.";
+        : "Set strips to all to see every seed.";
     return [
       {
         title: "Dishes and seeds",

@@ -37,7 +37,7 @@ export class SeedNumbers {
     const grid = new PointGrid(known);
     const pairs = seeds.flatMap((seed, index) =>
       grid
-        .within({ x1: seed.x, y1: seed.y, x2: seed.x, y2: seed.y }, reach)
+        .near(seed, reach)
         .map((earlier) => ({ index, number: earlier + 1, apart: distance(seed, known[earlier]!) })),
     );
     const numbers = new Array<number>(seeds.length).fill(0);

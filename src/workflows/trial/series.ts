@@ -1,4 +1,5 @@
 import { basename, dirname, relative, sep } from "node:path";
+import { commonFolder } from "../../datasets/write.js";
 import { stemOf, timeInName, type NamedTime } from "../../photos/capture-time.js";
 import { frameNumber, groupBy, originalOf } from "../../photos/series.js";
 
@@ -33,16 +34,8 @@ export function nameKey(name: string): string {
   const parts = name
     .normalize("NFKC")
     .toLowerCase()
-    .match(/[\p{L}\p{M}]+|\d+|[+%]/gu) ?? [name];
+    .match(/[\p{L}\p{M}]+|\d+(\.\d+)?|[+%]/gu) ?? [name];
   return parts.map((part) => part.replace(/^0+(?=\d)/, "")).join(" ");
-}
-
-export function commonFolder(paths: readonly string[]): string {
-  let folder = dirname(paths[0]!);
-  for (const path of paths) {
-    while (!path.startsWith(folder + sep) && dirname(folder) !== folder) folder = dirname(folder);
-  }
-  return folder;
 }
 
 /** With forward slashes, and without a last folder that only says that it holds photos. */

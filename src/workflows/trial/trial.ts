@@ -1,3 +1,4 @@
+import { commonFolder } from "../../datasets/write.js";
 import { InputError } from "../../files/errors.js";
 import { withFolderLock } from "../../files/lock.js";
 import { findPhotos, kindOf, markOutputFolder } from "../../photos/find.js";
@@ -14,7 +15,6 @@ import type { TrialExtras } from "./outputs.js";
 import { PhotoCache } from "./photo-cache.js";
 import { seriesOf, unitsOf } from "./plan.js";
 import type { TrialResult } from "./results.js";
-import { commonFolder } from "./series.js";
 import { surveyPlots } from "./survey.js";
 
 async function score(
