@@ -25,7 +25,7 @@ export interface Treatment<Unit> {
   control: number | null;
 }
 
-export interface Design<Unit> {
+interface Design<Unit> {
   factors: Factor[];
   treatments: Treatment<Unit>[];
   control: Levels | null;

@@ -12,7 +12,7 @@ export interface Row {
   block: string | null | undefined;
 }
 
-export interface Residual {
+interface Residual {
   variance: number;
   df: number;
 }

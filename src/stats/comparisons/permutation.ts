@@ -2,7 +2,7 @@ import type { Random } from "../../random/random.js";
 import { groupBy, sum } from "../summaries.js";
 
 /** A dish: its curve at common times, its group from 0, and the block it may not leave. */
-export interface Profile {
+interface Profile {
   heights: number[];
   group: number;
   block: string | undefined;

@@ -4,7 +4,7 @@ import type { DishResult, Response } from "../results.js";
 import { sum } from "../summaries.js";
 import { compareTreatments, type Measure, type Outcome } from "./compare.js";
 
-export interface ResponseOutcome extends Outcome {
+interface ResponseOutcome extends Outcome {
   response: Response;
   label: string;
 }

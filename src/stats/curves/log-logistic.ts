@@ -122,7 +122,7 @@ function unidentified(dishes: readonly ObservedDish[], observed: Steps): Germina
 function slopeBounds(
   slope: number,
   error: QuantityError,
-  logT50ClusterSe: number,
+  logT50: QuantityError,
   dishes: number,
 ): Bounds | null {
   const { se, clusterSe, halfWidth } = error;
@@ -130,7 +130,8 @@ function slopeBounds(
   const bounds = logBounds(slope, Math.max(se, t95(dishes - 1) * clusterSe));
   if (!bounds) return null;
   // Variances of ln time, as shares of the whole.
-  const between = (dishes * logT50ClusterSe ** 2) / (Math.PI ** 2 / 3 / slope ** 2);
+  const excess = Math.max(0, logT50.clusterSe! ** 2 - logT50.se ** 2);
+  const between = (dishes * excess) / (Math.PI ** 2 / 3 / slope ** 2);
   const growth = Math.hypot(Math.expm1(2 * z95 * se), between * (varianceReach(dishes - 1) - 1));
   return { ...bounds, low: Math.min(bounds.low, slope / Math.sqrt(1 + between / dishes + growth)) };
 }
@@ -155,14 +156,12 @@ export function fitLogLogistic(dishes: readonly ObservedDish[], observed: Steps)
       fraction: fractionError?.[kind] ?? null,
     };
   };
-  // At its bound the fraction has no standard error, but it is at least the share that germinated.
+  // The fraction is at least the share that germinated. At its bound, nothing else is known of it.
   const seen = pooledShareBounds(dishes.map((d) => ({ top: d.germinated, bottom: d.seeds })));
-  const fractionBounds =
-    fraction === 1
-      ? { low: seen.low, high: 1 }
-      : fractionError
-        ? proportionBounds(fraction, fractionError.halfWidth)
-        : null;
+  const { low, high } =
+    fractionError && fraction < 1
+      ? proportionBounds(fraction, fractionError.halfWidth)
+      : { low: 0, high: 1 };
 
   const firstLook = smallest(dishes, (dish) => dish.times[0] ?? Infinity);
   const lastLook = observed.at(-1)!.time;
@@ -193,10 +192,9 @@ export function fitLogLogistic(dishes: readonly ObservedDish[], observed: Steps)
     clusterSe: natural("clusterSe"),
     intervals: {
       t50: logBounds(t50, t50Error?.halfWidth),
-      slope: slopeError
-        ? slopeBounds(slope, slopeError, t50Error?.clusterSe ?? 0, dishes.length)
-        : null,
-      fraction: fractionBounds,
+      slope:
+        slopeError && t50Error ? slopeBounds(slope, slopeError, t50Error, dishes.length) : null,
+      fraction: { low: Math.min(fraction, Math.max(low, seen.low)), high },
     },
     t10: logisticQuantile(0.1, t50, slope),
     t90: logisticQuantile(0.9, t50, slope),

@@ -11,7 +11,7 @@ export function halfWidth(se: number, clusterSe: number | null, t: number): numb
 }
 
 /** A dish's share of a pooled ratio, such as germinated over sown. */
-export interface RatioPart {
+interface RatioPart {
   top: number;
   bottom: number;
 }

@@ -21,7 +21,7 @@ const commonKeys = new Set([
   "vigorIndex",
 ]);
 
-export interface IndexSettings {
+interface IndexSettings {
   timeUnit: TimeUnit;
   /** Null where the trial has no times. */
   energyDay: number | null;

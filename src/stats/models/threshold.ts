@@ -5,7 +5,7 @@ import type { AnalyzedTreatment } from "../treatment.js";
 /** The part of a threshold model's result that is known before fitting. */
 export type Frame = Pick<ThresholdModel, "model" | "factors" | "within" | "formula">;
 
-export type Findings = Partial<Omit<ThresholdModel, keyof Frame | "treatments" | "reason">> & {
+type Findings = Partial<Omit<ThresholdModel, keyof Frame | "treatments" | "reason">> & {
   summary: string;
 };
 
