@@ -22,6 +22,7 @@ export interface Grid {
 
 const MAX_TEXT_MEGABYTES = 200;
 const MAX_WORKBOOK_MEGABYTES = 50;
+const MAX_CELL_CHARACTERS = 5000;
 const SEPARATORS = [",", ";", "\t", "|"];
 const ZIP_SIGNATURE = "504b0304";
 const OLD_EXCEL_SIGNATURE = "d0cf11e0";
@@ -51,8 +52,17 @@ function workbookCell(value: unknown): Cell {
   return typeof value === "string" ? cleanText(value) : "";
 }
 
-function holdsAnything({ cells }: TableRow): boolean {
-  return cells.some((cell) => cell !== "");
+function isHuge(cell: Cell): boolean {
+  return typeof cell === "string" && cell.length > MAX_CELL_CHARACTERS;
+}
+
+/** Leaves out empty rows, and refuses a cell that no table holds. */
+function filledRows(path: string, rows: TableRow[]): TableRow[] {
+  const huge = rows.find(({ cells }) => cells.some(isHuge));
+  if (!huge) return rows.filter(({ cells }) => cells.some((cell) => cell !== ""));
+  throw new InputError(
+    `${path}:${huge.line}: a cell is over the limit of ${MAX_CELL_CHARACTERS} characters. Shorten it, or check the quotation marks.`,
+  );
 }
 
 async function workbookGrids(path: string, bytes: Buffer): Promise<Grid[]> {
@@ -65,10 +75,12 @@ async function workbookGrids(path: string, bytes: Buffer): Promise<Grid[]> {
   return sheets.map(({ sheet, data }) => ({
     sheet,
     rows: (limit) =>
-      data
-        .slice(0, limit)
-        .map((cells, index) => ({ line: index + 1, cells: cells.map(workbookCell) }))
-        .filter(holdsAnything),
+      filledRows(
+        path,
+        data
+          .slice(0, limit)
+          .map((cells, index) => ({ line: index + 1, cells: cells.map(workbookCell) })),
+      ),
   }));
 }
 
@@ -102,7 +114,11 @@ function textRows(path: string, bytes: Buffer, separator: string, limit?: number
     }
     return { line, cells: record.map((field) => cleanText(unguardText(field))) };
   });
-  return rows.filter(holdsAnything);
+  // Cut at the wrong separator, a wide table's whole line is one cell.
+  return filledRows(
+    path,
+    limit === undefined ? rows : rows.filter(({ cells }) => !cells.some(isHuge)),
+  );
 }
 
 /** Every way to see the file as rows. Its content decides the format, whatever its name. */

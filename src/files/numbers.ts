@@ -1,6 +1,6 @@
 export type DecimalMark = "." | ",";
 
-const PLAIN = /^[+-]?(\d+[.,]?\d*|[.,]\d+)(e[+-]?\d+)?$/i;
+const PLAIN = /^[+-]?(\d+([.,]\d*)?|[.,]\d+)(e[+-]?\d+)?$/i;
 /** `1,234` and `1.234` are a thousand-odd in one locale and one-odd in another. */
 const EITHER_WAY = /^[+-]?[1-9]\d{0,2}[.,]\d{3}$/;
 const GROUPED = /^[+-]?[1-9]\d{0,2}([ ',.’])\d{3}(?:\1\d{3})*(?:(?!\1)([.,])\d+)?$/;

@@ -45,7 +45,9 @@ function chooseGrid(path: string, grids: Grid[], shape: TableShape): [Grid, Tabl
   });
   if (found.length === 0) {
     const [first] = allowed.flatMap((grid) => grid.rows(HEADER_SEARCH_ROWS));
-    const seen = first ? `it begins "${filled(first).join(", ").slice(0, 120)}"` : "it is empty";
+    const seen = first
+      ? `it begins "${filled(first).join(", ").slice(0, 120)}"`
+      : "it is empty, or no table";
     throw new InputError(`${path}: found no header row (${seen}). Expected ${shape.expected}.`);
   }
   if (found.length > 1 && found[0]![0].sheet !== undefined) {

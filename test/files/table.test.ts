@@ -98,6 +98,7 @@ describe("what cannot be read with certainty is named", () => {
   test.each([
     ["", /it is empty/],
     ["a,b\n1,2", /no header row \(it begins "a, b"\). Expected a column "dish"/],
+    [`dish,x\nA,${"1".repeat(6000)}`, /t.csv:2: a cell is over the limit/],
     ["dish,x\nA,0,5", /t.csv:2: this row has more cells/],
     ['dish,x\nA,"1\nB,2', /quotation marks/],
     [Buffer.from("dish,x\nAé,1", "latin1"), /t.csv:2: .*UTF-8/],
