@@ -14,7 +14,7 @@ export interface Frame {
   /** Since sowing. */
   hours: number;
   /** Absent where the photo could not be read. */
-  detections?: readonly Detection[];
+  detections?: Iterable<Detection>;
   clarity?: Clarity;
 }
 

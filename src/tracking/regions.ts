@@ -115,7 +115,7 @@ export function findRegions(
 }
 
 /** Gives each box to the region that holds its centre, or to the nearest of several. */
-export function splitByRegion<T extends Box>(boxes: readonly T[], regions: readonly Box[]): T[][] {
+export function splitByRegion<T extends Box>(boxes: Iterable<T>, regions: readonly Box[]): T[][] {
   const parts = regions.map((): T[] => []);
   const centres = regions.map(center);
   for (const box of boxes) {

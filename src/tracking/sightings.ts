@@ -39,7 +39,7 @@ export function longSide(box: Box): number {
 }
 
 /** Merges each object's boxes into one sighting, strongest first. */
-export function sightingsOf(detections: readonly Detection[], staging: Staging): Sighting[] {
+export function sightingsOf(detections: Iterable<Detection>, staging: Staging): Sighting[] {
   const all: Sighting[] = [];
   const none = Array.from({ length: staging.stages + 1 }, () => UNSEEN_EVIDENCE);
   for (const detection of detections) {

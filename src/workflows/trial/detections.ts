@@ -11,7 +11,8 @@ export type CachedPhoto = (Size & { clarity: Clarity; boxes: Float32Array }) | {
 
 export interface SeenPhoto extends Size {
   clarity: Clarity;
-  detections: Detection[];
+  /** Unpacked at each reading, so that a long series is never held as objects. */
+  detections: Iterable<Detection>;
 }
 
 function pack(detections: readonly Detection[]): Float32Array {
@@ -84,6 +85,11 @@ export class Detections {
     const cached = this.cache.get(path);
     if (!cached || "error" in cached) return undefined;
     const { width, height, clarity, boxes } = cached;
-    return { width, height, clarity, detections: unpack(boxes) };
+    return {
+      width,
+      height,
+      clarity,
+      detections: { [Symbol.iterator]: () => unpack(boxes).values() },
+    };
   }
 }

@@ -169,10 +169,10 @@ export class DishFinder {
   /** From the option, or from the sheet's rows `tray-1`, `tray-2` and so on. */
   private expectedCount(series: Named): number | undefined {
     const { design, settings } = this.context;
-    if (settings.dishes ?? !design) return settings.dishes;
-    if (design!.find(series)) return 1;
+    if (settings.dishes !== undefined || !design) return settings.dishes;
+    if (design.find(series)) return 1;
     let count = 0;
-    while (design!.find(this.within(series, `${count + 1}`))) count++;
+    while (design.find(this.within(series, `${count + 1}`))) count++;
     return Math.max(1, count);
   }
 
@@ -196,7 +196,7 @@ export class DishFinder {
       this.context.rims.get(path) ??
       this.context.rims.set(path, findRims(await decodePhoto(path, small), scale));
     const [early, late] = [clear[0]!, clear.at(-1)!].map(({ detections }) =>
-      countedDetections(detections, this.context.model.card.thresholds),
+      countedDetections([...detections], this.context.model.card.thresholds),
     );
     // In soil, only the late photos show where the seeds are.
     return findRegions(

@@ -92,7 +92,9 @@ class Doubts {
   private readonly dishes = new Map<string, string[]>();
 
   add(applies: boolean, advice: string, dish: string): void {
-    if (applies) this.dishes.get(advice)?.push(dish) ?? this.dishes.set(advice, [dish]);
+    if (!applies) return;
+    if (!this.dishes.has(advice)) this.dishes.set(advice, []);
+    this.dishes.get(advice)!.push(dish);
   }
 
   sentences(): string[] {
