@@ -45,7 +45,7 @@ const importRules = layers.map((layer, position) => {
 });
 
 export default defineConfig(
-  { ignores: ["dist", "runs"] },
+  { ignores: ["dist", "runs", "bench/.peers"] },
   js.configs.recommended,
   ts.configs.recommended,
   {

@@ -1,17 +1,13 @@
 // Compares AP with pycocotools and box fusion with ensemble-boxes, on simulated boxes.
-// Usage: tsx bench/parity-eval.ts PYTHON, where that Python has both packages.
-import { execFileSync } from "node:child_process";
-import { fileURLToPath } from "node:url";
 import { fuseBoxes } from "../src/boxes/fusion.js";
 import { averagePrecisions } from "../src/evaluation/average-precision.js";
 import { evaluateDetections } from "../src/evaluation/evaluate.js";
-import { writeJson } from "../src/files/atomic.js";
+import { askPeer, saveResults } from "./harness.js";
 import { SCENE_KINDS, scenes } from "./parity/scenes.js";
 
 type Rows = (number | null)[][];
 
 const SEEDS = [0, 1, 2, 3, 4, 5];
-const here = (path: string): string => fileURLToPath(new URL(path, import.meta.url));
 
 function largestGap(ours: Rows[], theirs: Rows[]): number {
   const [a, b] = [ours.flat(2), theirs.flat(2)];
@@ -32,13 +28,7 @@ const fusion = SEEDS.flatMap((seed) =>
     iou: at === 1 ? 0.7 : 0.55,
   })),
 );
-const answer = execFileSync(process.argv[2] ?? "python3", [here("parity/boxes.py")], {
-  input: JSON.stringify({ scoring, fusion }),
-  encoding: "utf8",
-  maxBuffer: 1e8,
-  stdio: "pipe",
-});
-const peers = JSON.parse(answer) as { scoring: Rows[]; fusion: Rows[] };
+const peers = askPeer<{ scoring: Rows[]; fusion: Rows[] }>("boxes.py", { scoring, fusion });
 const precisions = scoring.map(({ photos, classes }) =>
   averagePrecisions(photos, classes).map(({ ap, ap50, ap75 }) => [ap, ap50, ap75]),
 );
@@ -71,7 +61,7 @@ const result = {
     Object.keys(SCENE_KINDS).map((name, at) => [name, peers.scoring[at]]),
   ),
 };
-await writeJson(here("results/parity-eval.json"), result);
+await saveResults("parity-eval", result);
 console.log(result.averagePrecision, result.fusion, result.speed);
 if (result.averagePrecision.largestGap > 1e-4 || result.fusion.largestGap > 1e-3)
   process.exitCode = 1;

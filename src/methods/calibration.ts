@@ -48,7 +48,7 @@ export function calibrate(
   labeledDensities: readonly number[],
   { countRatio, lowestThreshold, fusionIou }: CalibrationSettings,
 ): number[] {
-  const candidates = [...new Set(CANDIDATES.map((value) => Math.max(value, lowestThreshold)))];
+  const candidates = [lowestThreshold, ...CANDIDATES.filter((value) => value > lowestThreshold)];
   const reached = candidates.map((candidate) => {
     const thresholds = labeledDensities.map(() => candidate);
     const fused = sightings.map((sighting) => ({

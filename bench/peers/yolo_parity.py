@@ -1,0 +1,51 @@
+"""Runs PyTorch on Plumule's weights, and saves what Plumule should have computed."""
+
+import json
+import sys
+
+import torch
+from safetensors.torch import load_file, save_file
+
+from yolo_model import batch_of, build
+
+question = json.load(sys.stdin)
+given = load_file(question["given"])
+model = build(question["classes"])
+# Ultralytics 8.4 leaves out the first activation of SPPF, which the published YOLOv8 has.
+model.model[9].cv1.act = torch.nn.SiLU()
+# Both networks list their tensors in one order, so names need no table.
+own = [t for n, t in model.state_dict(keep_vars=True).items() if "dfl" not in n and "batches" not in n]
+named = dict(zip(question["names"], own, strict=True))
+with torch.no_grad():
+    for name, tensor in named.items():
+        tensor.copy_(given[name])
+trained = {name: tensor for name, tensor in named.items() if tensor.requires_grad}
+
+images = given["images"]
+total, losses = model(batch_of(images, question["targets"]))
+(total.sum() / len(images)).backward()
+expected = {f"gradient.{name}": tensor.grad.clone() for name, tensor in trained.items()}
+expected |= {f"statistics.{name}": t.clone() for name, t in named.items() if not t.requires_grad}
+with torch.no_grad():
+    dense = model.eval()(images)[0].transpose(1, 2)
+    centers, sizes = dense[..., :2], dense[..., 2:4]
+    expected["boxes"] = torch.cat([centers - sizes / 2, centers + sizes / 2], 2)
+    expected["scores"] = dense[..., 4:]
+
+for kind, make in {
+    "adamw": lambda groups: torch.optim.AdamW(groups, lr=0.01, betas=(0.9, 0.99)),
+    "sgd": lambda groups: torch.optim.SGD(groups, lr=0.01, momentum=0.937, nesterov=True),
+}.items():
+    copies = {name: given[name].clone().requires_grad_() for name in trained}
+    groups = [{"params": [p], "weight_decay": 0.05 * (p.ndim > 1)} for p in copies.values()]
+    optimizer = make(groups)
+    for step in (1, 2, 3):
+        for name, copy in copies.items():
+            copy.grad = given[f"gradient.{name}"] * step
+        torch.nn.utils.clip_grad_norm_(copies.values(), 10)
+        optimizer.step()
+    expected |= {f"{kind}.{name}": copy.detach() for name, copy in copies.items()}
+
+save_file({name: tensor.contiguous() for name, tensor in expected.items()}, question["expected"])
+norms = {name: tensor.grad.norm().item() for name, tensor in trained.items()}
+print(json.dumps({"losses": losses.tolist(), "gradientNorms": norms}))

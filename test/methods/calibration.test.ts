@@ -1,0 +1,36 @@
+import { expect, it } from "vitest";
+import { calibrate, densities, fuseViews } from "../../src/methods/calibration.js";
+
+const region = { x1: 0, y1: 0, x2: 1000, y2: 100 };
+const box = (place: number, score: number, classId = 0) => ({
+  x1: place * 50,
+  y1: 0,
+  x2: place * 50 + 40,
+  y2: 40,
+  score,
+  classId,
+});
+const settings = { countRatio: 1.5, lowestThreshold: 0.1, fusionIou: 0.7 };
+
+it("thresholds before fusion, and scores a box by how many views saw it", () => {
+  const views = [[box(0, 0.8), box(1, 0.6)], [box(0, 0.6), box(1, 0.2)], [], []];
+  expect(fuseViews({ region, views }, [0.5], 0.7).map(({ score }) => score)).toEqual([
+    expect.closeTo((0.7 * 2) / 4),
+    expect.closeTo(0.6 / 4),
+  ]);
+});
+
+it("takes each class's threshold that gives 1.5 times the labelled density", () => {
+  const seen = [0.95, 0.85, 0.75, 0.45, 0.35, 0.25, 0.15].flatMap((score, at) => [
+    box(at, score),
+    box(at + 10, score, 1),
+  ]);
+  // Half as much ground, with one box of class 0 and two of class 1: the aims are 3 and 6 boxes.
+  const labeled = densities(
+    [{ region: { ...region, x2: 500 }, boxes: [box(0, 1), box(1, 1, 1), box(2, 1, 1)] }],
+    2,
+  );
+  const sightings = [{ region, views: [seen, seen, seen, seen] }];
+  expect(calibrate(sightings, labeled, settings)).toEqual([0.7, 0.2]);
+  expect(calibrate(sightings, labeled, { ...settings, lowestThreshold: 0.3 })).toEqual([0.7, 0.3]);
+});
