@@ -1,7 +1,8 @@
 // Trains with `--val none`, runs `trial` and compares it with labels or a simulation's truth.
-// Usage: tsx bench/trial-accuracy.ts millet|simulated|soy [--minutes N] [--model FILE] [--keep DIR]
+// Usage: tsx bench/trial-accuracy.ts millet|maize|simulated|soy [--minutes N] [--model FILE] [--keep DIR]
 // With --model nothing is trained and nothing is saved, since its training is not on record.
-import { basename, join } from "node:path";
+import { readFile } from "node:fs/promises";
+import { basename, join, parse } from "node:path";
 import { parseArgs } from "node:util";
 import { center } from "../src/boxes/box.js";
 import { isLabeled } from "../src/datasets/dataset.js";
@@ -9,11 +10,14 @@ import { readDataset } from "../src/datasets/read.js";
 import { writeAtomic } from "../src/files/atomic.js";
 import { writeCsv } from "../src/files/csv.js";
 import { train, trial, type TrialDish, type TrialOptions } from "../src/index.js";
+import { findPhotos } from "../src/photos/find.js";
+import { photoSize } from "../src/photos/decode.js";
 import { frameNumber, groupBy } from "../src/photos/series.js";
 import { planTrial } from "../src/simulate/plan.js";
 import { writeTrial } from "../src/simulate/write.js";
 import { distance } from "../src/tracking/pose.js";
 import { dataFolder, inScratchFolder, machine, readResults, saveResults } from "./harness.js";
+import maizeLabels from "./trial/maize-labels.json" with { type: "json" };
 import { seedErrors } from "./trial/seed-errors.js";
 
 const { positionals, values: flags } = parseArgs({
@@ -77,6 +81,46 @@ async function millet(folder: string): Promise<object> {
       a && b ? Math.abs(a - b) <= 1 : a === b,
     ).length,
     intervals,
+  };
+}
+
+/** The set has no labels, so three frames are model-labelled. Use --keep to see every film strip. */
+async function maize(folder: string): Promise<object> {
+  const photos = join(folder, "maize");
+  const labels = new Map(Object.entries(maizeLabels.frames));
+  await writeAtomic(join(photos, "classes.txt"), "ungerminated\ngerminated\n");
+  for (const path of await findPhotos([join(dataFolder, "maize")])) {
+    await writeAtomic(join(photos, basename(path)), await readFile(path));
+    const { width, height } = await photoSize(path);
+    const lines = labels
+      .get(String(frameNumber(path)))
+      ?.map(([x1 = 0, y1 = 0, x2 = 0, y2 = 0, classId]) =>
+        [
+          classId,
+          (x1 + x2) / 2 / width,
+          (y1 + y2) / 2 / height,
+          (x2 - x1) / width,
+          (y2 - y1) / height,
+        ].join(" "),
+      );
+    if (lines) await writeAtomic(join(photos, `${parse(path).name}.txt`), lines.join("\n"));
+  }
+  const model = await modelFor(folder, photos);
+  const [dish] = await timeLapse({
+    photos,
+    model,
+    out: join(folder, "trial"),
+    interval: "30m",
+    strips: "all",
+  });
+  const tracks = maizeLabels.frames[1].map(([x1 = 0, y1 = 0, x2 = 0, y2 = 0]) =>
+    dish!.seeds.filter(({ x = NaN, y = NaN }) => x > x1 && x < x2 && y > y1 && y < y2),
+  );
+  return {
+    labeledFrames: [...labels.keys()].map(Number),
+    seeds: dish!.seeds.length,
+    trackedOnce: tracks.filter((own) => own.length === 1 && own[0]!.status !== "lost").length,
+    germinatedByHours: tracks.map(([seed]) => seed?.by ?? null),
   };
 }
 
@@ -166,8 +210,8 @@ async function soy(folder: string): Promise<object> {
 }
 
 const [name = ""] = positionals;
-const run = new Map(Object.entries({ millet, simulated, soy })).get(name);
-if (!run) throw new Error("Name one case: millet, simulated or soy.");
+const run = new Map(Object.entries({ millet, maize, simulated, soy })).get(name);
+if (!run) throw new Error("Name one case: millet, maize, simulated or soy.");
 const measured = await (flags.keep ? run(flags.keep) : inScratchFolder(run));
 console.log(JSON.stringify(measured));
 if (!flags.model) {

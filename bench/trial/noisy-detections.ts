@@ -15,7 +15,7 @@ export interface Faults {
   jitter: number;
 }
 
-export const USUAL_FAULTS: Faults = {
+const USUAL_FAULTS: Faults = {
   missed: 0.05,
   wrongClass: 0.03,
   doubled: 0.15,

@@ -56,8 +56,8 @@ export interface DishSettings extends Staging {
 
 /** A run of misses at the end that is less likely than this means that the seed is gone. */
 const LOST_CHANCE = 0.01;
-/** In soil, no box at all is the evidence against emergence; it weighs as much as a box of this. */
-const BARE_SOIL_EVIDENCE = 0.5;
+/** In soil, no box at all is the evidence against emergence; it weighs as much as this score. */
+const BARE_SOIL_EVIDENCE = 0.15;
 
 function looksLikeSoil(photos: readonly Sighting[][]): boolean {
   const confident = photos.map((sightings) => sightings.filter(isConfident));

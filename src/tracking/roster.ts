@@ -110,6 +110,30 @@ function credibilityInTheOpen(track: Track, frames: number, isOffshoot: () => bo
   return track.sprouted > 0.7 ? sinceFound : Math.max(0.7 * throughout, 0.4 * sinceFound);
 }
 
+/** Among seeds that all start small, a long "seedling" that never grows is a rim or a fibre. */
+function rankInTheOpen(
+  tracks: readonly Track[],
+  frames: number,
+  isOffshoot: OffshootTest,
+): Ranked[] {
+  const ranked = tracks.map((track) => ({
+    track,
+    credibility: credibilityInTheOpen(track, frames, () => isOffshoot(track, ROOT_REACH)),
+  }));
+  const credible = ranked.filter(({ credibility }) => credibility >= CREDIBLE);
+  const unsprouted = credible.filter(({ track }) => !startsSprouted(track));
+  if (unsprouted.length < 0.75 * credible.length) return ranked;
+  const lengthAt = (track: Track, index: number): number => longSide(track.sightings.at(index)!);
+  const seedLength = orderStatistic(
+    unsprouted.map(({ track }) => lengthAt(track, 0)),
+    0.5,
+  );
+  return ranked.filter(({ track }) => {
+    const isLong = startsSprouted(track) && lengthAt(track, 0) > 2 * seedLength;
+    return !isLong || lengthAt(track, -1) > 1.4 * lengthAt(track, 0);
+  });
+}
+
 /** A seedling that has emerged stays, whereas a crumb of soil is mistaken for one now and then. */
 function credibilityInSoil(track: Track, frames: number): number {
   const start = track.frames[track.sightings.findIndex(isConfident)];
@@ -171,12 +195,7 @@ export function chooseSeeds(followed: Followed, soil: boolean, sown: number | un
   const frames = followed.photos.length;
   const tracks = joinMoved(followed.tracks, frames);
   const isOffshoot = offshootTest({ ...followed, tracks });
-  const ranked = soil
-    ? rankInSoil(tracks, frames, isOffshoot)
-    : tracks.map((track) => ({
-        track,
-        credibility: credibilityInTheOpen(track, frames, () => isOffshoot(track, ROOT_REACH)),
-      }));
+  const ranked = (soil ? rankInSoil : rankInTheOpen)(tracks, frames, isOffshoot);
   ranked.sort((a, b) => b.credibility - a.credibility);
   const from = (least: number): number => ranked.filter((r) => r.credibility >= least).length;
   const credible = from(CREDIBLE);

@@ -87,10 +87,11 @@ describe("identity", () => {
     expect(outcomes.sort()).toEqual([12, undefined]);
   });
 
-  test("takes neither a resurfacing root, late mould nor a flickering speck for a seed", () => {
+  test("takes no resurfacing root, late mould, flickering speck or rim for a seed", () => {
     const dish = track(30, (hour) => [
       ...growing(SCATTERED, Math.min(hour, 18)),
       ...(hour >= 10 ? [seed([60, 150], 4)] : []),
+      seed([600, 20], 60),
       ...(hour >= 14 ? [seed([520, 480])] : []),
       ...(hour % 4 === 0 ? [seed([30, 480], 0, 0, 0.5)] : []),
     ]);
@@ -137,6 +138,17 @@ describe("the change point", () => {
   test("is less certain where the looks disagree", () => {
     expect(outcomeOf("uuuuuugggggg").confidence).toBeGreaterThan(0.95);
     expect(outcomeOf("uugugugugugg").confidence).toBeLessThan(0.6);
+  });
+
+  test("goes by the better score, however low a class's threshold is", () => {
+    const both = (at, hour) => [
+      seed(at, 0, 0, hour < 4 ? 0.58 : 0.3),
+      seed(at, 0, 1, hour < 4 ? 0.25 : 0.5),
+    ];
+    const dish = track(8, (hour) => SCATTERED.flatMap((at) => both(at, hour)), {
+      thresholds: [0.6, 0.03],
+    });
+    expect(timesOf(dish, SCATTERED)).toEqual(Array(10).fill(4));
   });
 
   test("is found for each ordered stage", () => {

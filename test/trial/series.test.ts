@@ -61,6 +61,15 @@ test.each([
   expect(Object.fromEntries(series.map(({ name, shots }) => [name, shots.length]))).toEqual(sizes);
 });
 
+test("hours before a frame number belong to the name", () => {
+  const names = ["primed12h_1", "primed12h_2", "primed24h_1", "primed24h_2"];
+  const series = findSeries(
+    names.map((name) => join("/trial", `${name}.jpg`)),
+    true,
+  );
+  expect(series.map(({ name }) => name)).toEqual(["primed12h", "primed24h"]);
+});
+
 test("names match whatever their case, padding and punctuation, but keep their numbers and signs", () => {
   expect(new Set(["Dish 01", "dish_1", "DISH1"].map(nameKey)).size).toBe(1);
   expect(new Set(["1_11", "11_1", "ABA+", "ABA-", "c0.5", "c0.05"].map(nameKey)).size).toBe(6);

@@ -3,6 +3,7 @@ import { join, resolve } from "node:path";
 import { describe, expect, test, vi } from "vitest";
 import { standInModel } from "../../bench/trial/stand-in.js";
 import { readDataset } from "../../src/datasets/read.js";
+import { evaluateDetections } from "../../src/evaluation/evaluate.js";
 import { stats } from "../../src/workflows/stats.js";
 import { runTrial } from "../../src/workflows/trial/trial.js";
 import { SCATTERED, seed } from "../tracking/scenes.js";
@@ -119,6 +120,8 @@ describe("a time-lapse", () => {
     await expect(top.run({ interval: "1d", germinated: ["root"] })).rejects.toThrow(
       /no class "root"/,
     );
+    await expect(top.run({ interval: "1d", design, control: "salt=5" })).rejects.toThrow(/control/);
+    await expect(top.run({ interval: "1d", soil: true })).rejects.toThrow(/how many were sown/);
     expect(detect).not.toHaveBeenCalled();
   });
 
@@ -223,6 +226,8 @@ describe("a time-lapse", () => {
     );
     expect(top.text("report.html")).not.toContain("<b>top");
     expect(readFileSync(files.at(-1), "utf8").match(/class="strip"/g)).toHaveLength(6);
+    await top.run({ interval: "1h", regions });
+    expect(existsSync(files.at(-1))).toBe(false);
   });
 
   test("finds two dishes in a photo, and takes its own regions back", async () => {
@@ -303,6 +308,18 @@ test("a survey gives plants per square metre and percent control", async () => {
   expect(analysis.groups.at(-1)).toEqual({ name: "Maize", kind: "crop" });
   expect(analysis.treatments.map(({ plants }) => plants[0].density)).toEqual([32, 8]);
   expect(analysis.treatments[1].plants[0].percentControl).toBeCloseTo(75);
+});
+
+test("the report gives a checked model's error", async () => {
+  const top = benchTop();
+  const photos = [{ truth: dishWith(5), detections: dishWith(2).slice(0, 8) }];
+  top.model.card.check = { photos: 1, evaluation: evaluateDetections(photos, top.model.card) };
+  top.photo("dish.jpg", dishWith(3));
+  await top.run({ germinated: ["germinated"] });
+  expect(top.text("report.html")).toMatch(
+    /counted 8 objects where the labels have 10.*at 25.0%, and the labels at 50.0%/,
+  );
+  expect(top.text("report.html")).not.toContain("unchecked");
 });
 
 const MILLET = resolve(import.meta.dirname, "../../../shared/data/millet");

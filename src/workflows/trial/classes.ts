@@ -6,6 +6,8 @@ import type { Staging } from "../../tracking/sightings.js";
 export interface NamedStaging extends Staging {
   /** The first is germination. */
   stageNames: string[];
+  /** Whether seeds are unseen until they emerge; undefined where only the photos can tell. */
+  soil?: boolean;
 }
 
 /** The class that the user means by `name`, in any letter case. */
@@ -41,13 +43,15 @@ export function stagingOf(
     throw new InputError("--germinated: a class is named twice. Give each one stage.");
   }
   const ignored = ignore.map((name) => classNamed(card, name, "--ignore"));
+  const stageOfClass = card.classes.map((_, id) =>
+    ignored.includes(id) ? undefined : stages.findIndex((stage) => stage.includes(id)) + 1,
+  );
   return {
-    stageOfClass: card.classes.map((_, id) =>
-      ignored.includes(id) ? undefined : stages.findIndex((stage) => stage.includes(id)) + 1,
-    ),
+    stageOfClass,
     stages: stages.length,
     stageNames: stages.map((stage) => stage.map((id) => card.classes[id]).join("+")),
     thresholds: card.thresholds,
+    soil: soil ?? (stageOfClass.includes(0) ? undefined : true),
   };
 }
 

@@ -2,10 +2,12 @@ import { InputError } from "../../files/errors.js";
 import { headerKey, readTable, type Table, type TableRow } from "../../files/table.js";
 import { groupBy } from "../../photos/series.js";
 import { listed } from "../../report/format.js";
+import { designOf } from "../../stats/design.js";
 import type { Levels } from "../../stats/dish.js";
 import type { Layout } from "../count-table/layout.js";
 import { isNamed } from "../count-table/names.js";
 import { groupIntoTreatments, rowWithValue } from "../count-table/treatments.js";
+import { analysisOptions } from "../stats-options.js";
 import type { Messages } from "./messages.js";
 import type { TrialSettings } from "./options.js";
 import { PHOTO_COLUMN, rowsByPhoto } from "./photo-names.js";
@@ -105,6 +107,8 @@ export class DesignSheet {
       }),
     );
     this.unused = new Set(this.entries.values());
+    // Refuses a control or a role that the sheet does not have, before any photo is looked at.
+    designOf([...this.unused], analysisOptions(settings, [...this.unused]));
   }
 
   static async read(

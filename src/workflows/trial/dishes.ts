@@ -61,7 +61,7 @@ export async function readRegions(path: string): Promise<GivenRegion[]> {
     if (!(region.x2 > Math.max(0, x1) + 1 && region.y2 > Math.max(0, y1) + 1)) {
       throw table.fault(
         row,
-        "this region is empty. Give it in pixels, from the photo's top left corner.",
+        "this region is empty or lacks a number. Give it in pixels, from the photo's top left corner.",
       );
     }
     const name = table.text(row, table.require("dish"));
@@ -74,6 +74,12 @@ export async function readRegions(path: string): Promise<GivenRegion[]> {
   });
 }
 
+export function unknownSown(dish: string): InputError {
+  return new InputError(
+    `${dish}: its seeds are unseen until they emerge, so the photos cannot tell how many were sown. Add a column "seeds" to the design sheet, or give --seeds.`,
+  );
+}
+
 /** Says which dishes each series shows, where they lie and what the design sheet knows of them. */
 export class DishFinder {
   readonly shared: SharedPhoto[] = [];
@@ -82,15 +88,18 @@ export class DishFinder {
   constructor(
     private readonly context: TrialContext,
     private readonly isOnlySeries: boolean,
+    private readonly needsSown = false,
   ) {}
 
   /** Refuses a series that the sheets do not know, before any photo is looked at. */
   check(series: Named): void {
-    const { design } = this.context;
+    const { design, settings } = this.context;
     const dishes =
       this.givenRegions(series) ?? this.numbered(series, this.expectedCount(series) ?? 1);
     const unknown = dishes.find((dish) => design && !design.find(dish));
     if (unknown) throw design!.noRowFor(unknown.name);
+    const uncounted = dishes.find((dish) => !(design?.find(dish)?.seeds ?? settings.seeds));
+    if (uncounted && this.needsSown) throw unknownSown(uncounted.name);
   }
 
   /** `photos` are the series' readable ones in order. `mayShare` allows a search for several dishes. */

@@ -80,6 +80,7 @@ async function scoreTimeLapse(
     dishes.push(followed.dish);
     await pictures.add(followed);
   }
+  await pictures.removeStalePages();
   for (const text of [...corrections.unmatched(), describeGaps(dishes)])
     if (text) messages.warn(text);
   const corrected =
@@ -137,7 +138,7 @@ export async function germinationTrial(
       : undefined;
   const schedule = await scheduleOf(series, sheet, staging, context);
   const units = schedule ? [] : unitsOf(series, context);
-  const finder = new DishFinder(context, (schedule?.series ?? units).length === 1);
+  const finder = new DishFinder(context, (schedule?.series ?? units).length === 1, staging.soil);
   const { kind, dishes, ...scored } = schedule
     ? await scoreTimeLapse(schedule, staging, finder, context, extras)
     : await scoreOneLook(units, staging, finder, context);

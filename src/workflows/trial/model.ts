@@ -16,16 +16,16 @@ export interface TrialModel {
   detect: (paths: string[]) => AsyncIterable<DetectedPhoto | DamagedPhoto>;
 }
 
-/** Boxes down to this share of a class's threshold still tell a tracked seed's state. */
-const FAINTEST_SHARE = 0.3;
+/** Boxes far too faint to count still tell the state of a seed that is being followed. */
+const FAINTEST_SCORE = 0.08;
 
 export async function openModel(settings: TrialSettings): Promise<TrialModel> {
   const { model, size, device, precision, onProgress, signal } = settings;
   const card = await readModelCard(model);
-  const minScore = Math.max(0.02, FAINTEST_SHARE * Math.min(...card.thresholds));
+  const minScore = Math.min(FAINTEST_SCORE, ...card.thresholds);
   const fingerprint = createHash("sha256")
     .update(await readFile(model))
-    .update(JSON.stringify([version, size ?? card.size, precision]))
+    .update(JSON.stringify([version, minScore, size ?? card.size, precision]))
     .digest("hex")
     .slice(0, 16);
   return {

@@ -1,6 +1,5 @@
 import { basename } from "node:path";
 import { center } from "../../boxes/box.js";
-import { InputError } from "../../files/errors.js";
 import { paragraph } from "../../report/blocks.js";
 import { listed } from "../../report/format.js";
 import { MAX_PHOTOS, photoGallery } from "../../report/trial/gallery.js";
@@ -81,24 +80,20 @@ export async function scoreOneLook(
   context: TrialContext,
 ): Promise<ScoredTrial> {
   const { settings, messages } = context;
-  const isSoil = settings.soil ?? !staging.stageOfClass.includes(0);
+  if (settings.corrections)
+    messages.warn("--corrections was not used, as it applies to a time-lapse.");
   const dishes: TrialDish[] = [];
   const marked: MarkedPhoto[] = [];
   const [empty, miscounted]: [string[], string[]] = [[], []];
   for await (const unit of countUnits(units, finder, true, context)) {
-    if (isSoil && unit.seeds === undefined) {
-      throw new InputError(
-        `${unit.name}: only seedlings can be seen, so the photos cannot tell how many seeds were sown. Add a column "seeds" to the design sheet, or give --seeds.`,
-      );
-    }
     const dish = dishOf(unit, staging);
     const found = dish.seeds.filter(({ photo }) => photo).length;
-    if (found === 0 && !isSoil) {
+    if (found === 0 && !staging.soil) {
       empty.push(dish.name);
       continue;
     }
     const sown = unit.seeds ?? found;
-    if (found > sown || (found < sown && !isSoil))
+    if (found > sown || (found < sown && !staging.soil))
       miscounted.push(`${dish.name} (${found} of ${sown})`);
     if (dishes.push(dish) <= MAX_PHOTOS) marked.push(markedUnit(unit, dish, staging));
   }

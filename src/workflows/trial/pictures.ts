@@ -1,3 +1,4 @@
+import { readdir, readFile, rm } from "node:fs/promises";
 import { join } from "node:path";
 import { note, paragraph } from "../../report/blocks.js";
 import { counted } from "../../report/format.js";
@@ -113,6 +114,17 @@ export class Pictures {
         ],
       },
     ];
+  }
+
+  /** Pages of an earlier run would show outcomes that no longer hold. */
+  async removeStalePages(): Promise<void> {
+    const folder = join(this.settings.out, STRIPS_FOLDER);
+    const current = new Set(this.files);
+    for (const name of await readdir(folder).catch(() => [])) {
+      const path = join(folder, name);
+      if (current.has(path) || !/^\d+-.*\.html$/.test(name)) continue;
+      if ((await readFile(path, "utf8")).includes(STRIP_NOTE)) await rm(path);
+    }
   }
 
   private async writeStrips(followed: FollowedDish, seeds: readonly TrialSeed[]): Promise<void> {

@@ -23,7 +23,7 @@ const FRAME_BEFORE_VESSEL = new RegExp(
   String.raw`(?<=(?<![a-z])(?:t|frame|img)[ _-]?)\d+(?=.*${VESSEL})`,
   "i",
 );
-const FRAME_WORD = /(?<![a-z])(t|f|img|image|frame|photo|pic|dsc|day|d|h)$/i;
+const FRAME_WORD = /(?<![a-z])(t|img|image|frame|photo|pic|dsc)$/i;
 
 function originalName(path: string): string {
   return originalOf(path) === path ? stemOf(path) : basename(originalOf(path));
@@ -53,9 +53,12 @@ interface Parsed {
   unnumbered: string;
 }
 
-function parse(path: string): Parsed {
+function parse(path: string, byFrame: boolean): Parsed {
   const stem = originalName(path);
-  const { rest, ...time } = timeInName(stem);
+  const named = timeInName(stem);
+  // Among numbered frames, the hours in primed12h_001 are a treatment.
+  const isLabel = byFrame && !named.clock && /\d\W*$/.test(stem);
+  const { rest, ...time }: NamedTime = isLabel ? { rest: stem } : named;
   const early = FRAME_BEFORE_VESSEL.exec(stem);
   // The last number of a date or a time counts no frames.
   const isFrame = LAST_NUMBER.test(rest) && stem.endsWith(/\d+\D*$/.exec(rest)![0]);
@@ -135,7 +138,7 @@ export function findSeries(paths: readonly string[], byFrame: boolean): Series[]
   if (rounds) return rounds;
   return [...folders].flatMap(([folder, members]): Series[] => {
     const place = folderName(root, folder);
-    const groups = namedGroups(members.map(parse));
+    const groups = namedGroups(members.map((path) => parse(path, byFrame)));
     if (!areParallel(groups)) {
       const aliases = [basename(place), ...groups.slice(0, 2).map(({ name }) => name)];
       return [
@@ -165,5 +168,5 @@ export function namesVessel(path: string): boolean {
 }
 
 export function shotOf(path: string): Shot {
-  return parse(path).shot;
+  return parse(path, false).shot;
 }

@@ -1,4 +1,3 @@
-import { basename } from "node:path";
 import { setImmediate } from "node:timers/promises";
 import { InputError } from "../../files/errors.js";
 import { counted, listed } from "../../report/format.js";
@@ -13,7 +12,7 @@ import { splitByRegion } from "../../tracking/regions.js";
 import type { NamedStaging } from "./classes.js";
 import type { TrialContext } from "./context.js";
 import type { Corrections } from "./corrections.js";
-import type { DishFinder, PlacedDish } from "./dishes.js";
+import { unknownSown, type DishFinder, type PlacedDish } from "./dishes.js";
 import type { TrialDish, TrialSeed } from "./results.js";
 import type { Schedule, TimedPhoto } from "./schedule.js";
 import { SeedNumbers } from "./seed-numbers.js";
@@ -141,7 +140,6 @@ export async function* followDishes(
 ): AsyncGenerator<FollowedDish> {
   const { staging, schedule, finder } = tools;
   const { settings, detections, messages } = context;
-  const soil = settings.soil ?? (staging.stageOfClass.includes(0) ? undefined : true);
   const numbers = await SeedNumbers.open(settings.out);
   const doubts = new Doubts();
   const unmatched = { photos: 0, of: 0 };
@@ -165,12 +163,8 @@ export async function* followDishes(
         clarity: seen.get(path)?.clarity,
         detections: seen.get(path)?.parts[part],
       }));
-      const tracked = trackDish(frames, { ...staging, soil, sown: dish.seeds });
-      if (tracked.soil && dish.seeds === undefined) {
-        throw new InputError(
-          `${dish.name}: its seeds are unseen until they emerge (${basename(photos[0]!.path)} shows next to none), so the photos cannot tell how many were sown. Add a column "seeds" to the design sheet, or give --seeds.`,
-        );
-      }
+      const tracked = trackDish(frames, { ...staging, sown: dish.seeds });
+      if (tracked.soil && dish.seeds === undefined) throw unknownSown(dish.name);
       unmatched.photos += tracked.gaps.filter(({ reason }) => reason === "not matched").length;
       unmatched.of += photos.length - 1;
       const isEmpty = tracked.used.length === 0 || (tracked.seeds.length === 0 && !tracked.soil);
