@@ -22,6 +22,7 @@ const layers = [
   "nn",
   "tensor",
   "random",
+  "lists",
   "files",
 ];
 const engine = ["training", "methods", "inference", "detectors", "augment", "nn", "tensor"];

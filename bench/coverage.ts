@@ -3,13 +3,13 @@
 import { fileURLToPath } from "node:url";
 import { parseArgs } from "node:util";
 import { writeJson } from "../src/files/atomic.js";
+import { sumOf } from "../src/lists/numbers.js";
 import { Random } from "../src/random/random.js";
 import { analyzeGermination } from "../src/stats/analysis.js";
 import { maximizeLogLogistic } from "../src/stats/curves/log-logistic.js";
 import type { Dish, Levels } from "../src/stats/dish.js";
 import { observe } from "../src/stats/observations.js";
 import type { Bounds, GerminationAnalysis, PairTest } from "../src/stats/results.js";
-import { sum } from "../src/stats/summaries.js";
 import { analyzeSurvey } from "../src/stats/survey/analysis.js";
 import { days, simulatedDish, simulatedPlot, type SeedLot } from "./simulated-counts.js";
 
@@ -57,9 +57,10 @@ function equalTreatments(lot: SeedLot): Scenario {
   const population = dishesOf({}, 20_000, lot, new Random("population")).map((d) =>
     observe(d, "day"),
   );
-  const germinated = sum(population, (dish) => dish.germinated);
+  const germinated = sumOf(population, (dish) => dish.germinated);
   const percent = (100 * germinated) / (population.length * seeds);
-  const meanTime = sum(population, (d) => sum(d.counts, (n, at) => n * d.times[at]!)) / germinated;
+  const meanTime =
+    sumOf(population, (d) => sumOf(d.counts, (n, at) => n * d.times[at]!)) / germinated;
   const [logT50, logSlope, fraction] = maximizeLogLogistic(population)!.point as [
     number,
     number,
@@ -171,7 +172,7 @@ function percentsOf(runs: readonly Outcomes[]): Record<string, number> {
   return Object.fromEntries(
     Object.keys(runs[0]!).map((measure) => {
       const outcomes = runs.flatMap((run) => run[measure]!);
-      return [measure, Number(((100 * sum(outcomes, Number)) / outcomes.length).toFixed(1))];
+      return [measure, Number(((100 * sumOf(outcomes, Number)) / outcomes.length).toFixed(1))];
     }),
   );
 }

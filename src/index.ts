@@ -13,3 +13,4 @@ export { train } from "./workflows/train/train.js";
 export { InputError } from "./files/errors.js";
 export type { Monitored, ProgressEvent } from "./files/progress.js";
 export { type ModelCard, readModelCard } from "./inference/model-card.js";
+export { demo, type DemoOptions, type DemoResult } from "./workflows/demo.js";

@@ -1,7 +1,7 @@
+import { distance, type Point } from "../../src/boxes/box.js";
+import { orderStatistic } from "../../src/lists/numbers.js";
 import { placeAt } from "../../src/simulate/geometry.js";
 import type { DishPlan } from "../../src/simulate/plan.js";
-import { distance, type Point } from "../../src/tracking/pose.js";
-import { orderStatistic } from "../../src/tracking/quantile.js";
 
 export interface ScoredDish {
   truth: DishPlan;

@@ -16,6 +16,11 @@ export interface Detection extends LabeledBox {
   score: number;
 }
 
+export interface Point {
+  x: number;
+  y: number;
+}
+
 export interface Size {
   width: number;
   height: number;
@@ -36,7 +41,11 @@ export function iou(a: Box, b: Box): number {
   return shared > 0 ? shared / (area(a) + area(b) - shared) : 0;
 }
 
-export function center(box: Box): { x: number; y: number } {
+export function distance(a: Point, b: Point): number {
+  return Math.sqrt((a.x - b.x) ** 2 + (a.y - b.y) ** 2);
+}
+
+export function center(box: Box): Point {
   return { x: (box.x1 + box.x2) / 2, y: (box.y1 + box.y2) / 2 };
 }
 

@@ -6,6 +6,7 @@ import { addCheckCommand } from "./commands/check.js";
 import { addConvertCommand } from "./commands/convert.js";
 import { addStatsCommand } from "./commands/stats.js";
 import { addTrialCommand } from "./commands/trial.js";
+import { addDemoCommand } from "./commands/demo.js";
 import { addDetectCommand } from "./commands/detect.js";
 import { addEvalCommand } from "./commands/eval.js";
 import { addSetupCommand } from "./commands/setup.js";
@@ -17,6 +18,7 @@ const program = new Command("plumule")
   .version(version)
   .showHelpAfterError("Add --help to see the options.");
 
+addDemoCommand(program);
 addSetupCommand(program);
 addCheckCommand(program);
 addConvertCommand(program);

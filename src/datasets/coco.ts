@@ -2,8 +2,8 @@ import { existsSync } from "node:fs";
 import { basename, dirname, resolve } from "node:path";
 import { z } from "zod";
 import { messageOf } from "../files/errors.js";
+import { groupBy } from "../lists/group.js";
 import { isPhotoPath } from "../photos/find.js";
-import { groupBy } from "../photos/series.js";
 import type { Problem, Split, Truth } from "./dataset.js";
 import {
   isFiniteBox,

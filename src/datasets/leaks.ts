@@ -1,7 +1,8 @@
 import { statSync } from "node:fs";
 import { readFile } from "node:fs/promises";
 import { basename } from "node:path";
-import { groupBy, originalOf } from "../photos/series.js";
+import { groupBy } from "../lists/group.js";
+import { originalOf } from "../photos/series.js";
 import type { Photo } from "./dataset.js";
 import { hashOf } from "./own-files.js";
 

@@ -1,6 +1,6 @@
 import { dirname, resolve } from "node:path";
+import { groupBy } from "../lists/group.js";
 import { withoutPhotoExtension } from "../photos/find.js";
-import { groupBy } from "../photos/series.js";
 import { isLayoutFolder, pathParts, type SplitNames } from "./layout.js";
 
 /** A path as labels and photos share it: no extension, letter case or folders such as `images`. */

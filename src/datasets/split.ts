@@ -1,8 +1,9 @@
 import { realpathSync } from "node:fs";
 import { dirname, resolve } from "node:path";
 import { InputError } from "../files/errors.js";
+import { groupBy } from "../lists/group.js";
 import { kindOf } from "../photos/find.js";
-import { groupBy, groupSeries, originalOf } from "../photos/series.js";
+import { groupSeries, originalOf } from "../photos/series.js";
 import { Random } from "../random/random.js";
 import { isLabeled, type LabeledPhoto, type Photo } from "./dataset.js";
 import { readLines } from "./labels.js";

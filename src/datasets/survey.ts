@@ -1,7 +1,7 @@
 import { basename, dirname, parse, relative, resolve } from "node:path";
 import { InputError } from "../files/errors.js";
+import { groupBy } from "../lists/group.js";
 import { isPhotoPath, kindOf, listFiles } from "../photos/find.js";
-import { groupBy } from "../photos/series.js";
 import { isClassList, readClassLists } from "./class-list.js";
 import { readCoco } from "./coco.js";
 import { SPLITS, type LabelFormat, type Problem, type Split } from "./dataset.js";

@@ -1,6 +1,6 @@
 import { dirname, extname, relative } from "node:path";
+import { groupBy } from "../lists/group.js";
 import { withoutPhotoExtension } from "../photos/find.js";
-import { groupBy } from "../photos/series.js";
 import { formatCoco } from "./coco.js";
 import { SPLITS, type Dataset, type LabelFormat, type Photo, type Split } from "./dataset.js";
 import type { NamedPhoto } from "./labels.js";

@@ -1,4 +1,5 @@
 import { byFallingScore } from "../boxes/box.js";
+import { meanOfDefined } from "../lists/numbers.js";
 import { countByClass, IGNORED, matchDetections, type ScoredPhoto } from "./matching.js";
 
 // Both are spelled as NumPy's linspace computes them, so that ties fall as they do in COCO's code.
@@ -20,11 +21,6 @@ interface Outcome {
 
 const foundBit = (level: number): number => 1 << level;
 const ignoredBit = (level: number): number => 1 << (level + IOU_LIMITS.length);
-
-export function mean(values: readonly (number | null)[]): number | null {
-  const defined = values.filter((value) => value !== null);
-  return defined.length > 0 ? defined.reduce((sum, value) => sum + value) / defined.length : null;
-}
 
 function areaUnderCurve(ranked: Int32Array, level: number, objects: number): number {
   // Precision peaks where an object is found, so the other ranks never reach the envelope.
@@ -70,6 +66,6 @@ export function averagePrecisions(
     if (objects === 0) return { ap: null, ap50: null, ap75: null };
     const ranked = new Int32Array(byFallingScore(outcomes[classId]!).map(({ bits }) => bits));
     const areas = IOU_LIMITS.map((_, level) => areaUnderCurve(ranked, level, objects));
-    return { ap: mean(areas), ap50: areas[0]!, ap75: areas[5]! };
+    return { ap: meanOfDefined(areas), ap50: areas[0]!, ap75: areas[5]! };
   });
 }

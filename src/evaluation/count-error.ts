@@ -1,4 +1,4 @@
-import { mean } from "./average-precision.js";
+import { sum, meanOfDefined } from "../lists/numbers.js";
 
 /** One photo's objects by class, as labelled and as counted. */
 export interface PhotoCounts {
@@ -32,17 +32,13 @@ export interface CountError extends CountAgreement {
   germination: GerminationError | null;
 }
 
-export function sum(values: readonly number[]): number {
-  return values.reduce((total, value) => total + value, 0);
-}
-
 function agreement(photos: PhotoCounts[], count: (byClass: number[]) => number): CountAgreement {
   const errors = photos.map(({ truth, counted }) => count(counted) - count(truth));
   return {
     truth: sum(photos.map(({ truth }) => count(truth))),
     counted: sum(photos.map(({ counted }) => count(counted))),
-    meanAbsoluteError: mean(errors.map(Math.abs)),
-    bias: mean(errors),
+    meanAbsoluteError: meanOfDefined(errors.map(Math.abs)),
+    bias: meanOfDefined(errors),
   };
 }
 
@@ -62,7 +58,7 @@ function germinationError(photos: PhotoCounts[], germinated: readonly number[]):
     truthPercent,
     countedPercent,
     error: truthPercent === null || countedPercent === null ? null : countedPercent - truthPercent,
-    meanAbsoluteError: mean(errors),
+    meanAbsoluteError: meanOfDefined(errors),
   };
 }
 

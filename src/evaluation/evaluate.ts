@@ -1,7 +1,8 @@
 import type { Detection } from "../boxes/box.js";
 import type { Truth } from "../datasets/dataset.js";
-import { averagePrecisions, mean, type AveragePrecision } from "./average-precision.js";
-import { countError, sum, type CountError } from "./count-error.js";
+import { sum, meanOfDefined } from "../lists/numbers.js";
+import { averagePrecisions, type AveragePrecision } from "./average-precision.js";
+import { countError, type CountError } from "./count-error.js";
 import { countedDetections } from "./counted.js";
 import {
   countByClass,
@@ -105,9 +106,9 @@ export function evaluateDetections(
     };
   });
   return {
-    map: mean(perClass.map(({ ap }) => ap)),
-    map50: mean(perClass.map(({ ap50 }) => ap50)),
-    map75: mean(perClass.map(({ ap75 }) => ap75)),
+    map: meanOfDefined(perClass.map(({ ap }) => ap)),
+    map50: meanOfDefined(perClass.map(({ ap50 }) => ap50)),
+    map75: meanOfDefined(perClass.map(({ ap75 }) => ap75)),
     precision: ratio(sum(right), errors.counted),
     recall: ratio(sum(right), errors.truth),
     perClass,

@@ -1,4 +1,4 @@
-import { sum } from "./count-error.js";
+import { sum } from "../lists/numbers.js";
 import { countedDetections } from "./counted.js";
 import { FOUND_IOU, IGNORED, matchDetections, type ScoredPhoto } from "./matching.js";
 

@@ -1,18 +1,19 @@
-import { area, type Detection } from "../boxes/box.js";
 import {
   type Orientation,
   type Patch,
+  type ScaledPhoto,
   sizeOf,
   UPRIGHT,
   viewToPhoto,
   wholeOf,
   within,
 } from "../augment/patch.js";
-import type { ScaledPhoto } from "../augment/patch.js";
+
 import { type PhotoPixels, renderViews } from "../augment/render.js";
-import type { Box } from "../boxes/box.js";
+import { area, type Box, type Detection } from "../boxes/box.js";
+
 import { type Detector, roundUpSide } from "../detectors/detector.js";
-import { groupBy } from "../photos/series.js";
+import { chunksOf, groupsOf } from "../lists/group.js";
 import { noGrad } from "../tensor/autograd.js";
 import { MemoryFormat } from "../tensor/dtype.js";
 import type { Runtime } from "../tensor/runtime.js";
@@ -21,6 +22,16 @@ import type { Runtime } from "../tensor/runtime.js";
 export interface Predictor {
   detector: Detector;
   runtime: Runtime;
+}
+
+/** For a detector that is still training: fused from its present weights while `work` runs. */
+export async function whileFused<T>(detector: Detector, work: () => Promise<T>): Promise<T> {
+  detector.fuse();
+  try {
+    return await work();
+  } finally {
+    detector.unfuse();
+  }
 }
 
 /** Pixels in one forward pass. A CPU is fastest while the activations stay in its cache. */
@@ -49,10 +60,9 @@ export function predictPatches(
   // The fused kernels are channels-last at any precision.
   const input = { ...runtime, layout: MemoryFormat.channelsLast };
   const found: Detection[][] = [];
-  for (const alike of groupBy(jobs, ({ view }) => `${view.width}x${view.height}`).values()) {
+  for (const alike of groupsOf(jobs, ({ view }) => `${view.width}x${view.height}`)) {
     const count = Math.max(1, Math.floor(batchPixels(runtime) / area(wholeOf(alike[0]!.view))));
-    for (let start = 0; start < alike.length; start += count) {
-      const batch = alike.slice(start, start + count);
+    for (const batch of chunksOf(alike, count)) {
       noGrad(() => {
         const images = renderViews(
           batch.map(({ view }) => view),

@@ -1,31 +1,38 @@
-import type { Source } from "../augment/training-views.js";
-import { area, type Box, type Detection } from "../boxes/box.js";
+import type { Labels, Source } from "../augment/training-views.js";
+import { area, type Detection } from "../boxes/box.js";
 import { fuseBoxes } from "../boxes/fusion.js";
-
-/** One region's detections under each test-time view, in the photo's own orientation. */
-export interface Sighting {
-  region: Box;
-  views: Detection[][];
-}
-
-export interface CalibrationSettings {
-  countRatio: number;
-  lowestThreshold: number;
-  fusionIou: number;
-}
+import { nonMaxSuppression } from "../boxes/nms.js";
+import type { WeedTeacherConfig } from "./config.js";
+import type { Sighting } from "./sightings.js";
 
 const CANDIDATES = [0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9];
+/** Boxes that overlap by more than this, of whatever class, are taken for one object. */
+const SAME_OBJECT = { iou: 0.5, acrossClasses: true };
+/** Boxes from this score on are doubtful, where they are not labels. */
+export const DOUBTFUL_SCORE = 0.1;
 
-/** Thresholds apply before fusion, and the fused boxes are not filtered again. */
-export function fuseViews(
-  { views }: Sighting,
+/** One region's labels from its detections under each test-time view. */
+export function pseudoLabels(
+  views: Detection[][],
   thresholds: readonly number[],
-  iou: number,
-): Detection[] {
-  const confident = views.map((boxes) =>
-    boxes.filter((box) => box.score >= thresholds[box.classId]!),
-  );
-  return fuseBoxes(confident, { iou });
+  { cautious, fusionIou }: WeedTeacherConfig,
+): Labels {
+  const isSure = ({ score, classId }: Detection): boolean => score >= thresholds[classId]!;
+  if (!cautious) {
+    // As in the paper: thresholds apply before fusion, and the fused boxes are not filtered again.
+    return {
+      boxes: fuseBoxes(
+        views.map((boxes) => boxes.filter(isSure)),
+        { iou: fusionIou },
+      ),
+      ignored: [],
+    };
+  }
+  const objects = nonMaxSuppression(fuseBoxes(views, SAME_OBJECT), SAME_OBJECT);
+  return {
+    boxes: objects.filter(isSure),
+    ignored: objects.filter((box) => !isSure(box) && box.score >= DOUBTFUL_SCORE),
+  };
 }
 
 /** Each class's boxes per pixel, which is their count per photo made to hold for parts of photos. */
@@ -44,18 +51,19 @@ export function densities(
  * labels are. Of equally good thresholds the highest wins.
  */
 export function calibrate(
-  sightings: readonly Sighting[],
+  sightings: readonly Omit<Sighting, "photo">[],
   labeledDensities: readonly number[],
-  { countRatio, lowestThreshold, fusionIou }: CalibrationSettings,
+  settings: WeedTeacherConfig,
 ): number[] {
-  const candidates = [lowestThreshold, ...CANDIDATES.filter((value) => value > lowestThreshold)];
+  const { countRatio, lowestThreshold: lowest, highestThreshold: highest } = settings;
+  const candidates = [lowest, ...CANDIDATES.filter((value) => value > lowest && value <= highest)];
   const reached = candidates.map((candidate) => {
     const thresholds = labeledDensities.map(() => candidate);
-    const fused = sightings.map((sighting) => ({
-      region: sighting.region,
-      boxes: fuseViews(sighting, thresholds, fusionIou),
+    const labeled = sightings.map(({ region, views }) => ({
+      region,
+      ...pseudoLabels(views, thresholds, settings),
     }));
-    return densities(fused, labeledDensities.length);
+    return densities(labeled, labeledDensities.length);
   });
   return labeledDensities.map((density, classId) => {
     const misses = reached.map((byClass) => Math.abs(byClass[classId]! - countRatio * density));

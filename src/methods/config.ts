@@ -24,8 +24,16 @@ const weedTeacher = z.strictObject({
   ...teaching,
   /** Calibration aims at this many pseudo-labels for each label on a labelled photo. */
   countRatio: z.number().positive().default(1.5),
-  /** Calibration takes no lower threshold, however few boxes that leaves. */
+  /** Calibration stays between these, however few or many boxes that leaves. */
   lowestThreshold: share.default(0.1),
+  highestThreshold: share.default(0.9),
+  /**
+   * Not in the paper: an object gets one label at most, by its score averaged over the views.
+   * Doubtful boxes are taught neither as objects nor as background.
+   */
+  cautious: z.boolean().default(false),
+  /** Not in the paper: the burn-in goes on until the teacher has this mAP50 on the labelled photos. */
+  leastFit: share.default(0),
   fusionIou: share.default(0.7),
   /** The shares of pseudo-labelled views that are mosaics, and blends. */
   mosaic: share.default(0.5),
@@ -44,3 +52,19 @@ export type MeanTeacherConfig = z.output<typeof meanTeacher>;
 export type WeedTeacherConfig = z.output<typeof weedTeacher>;
 
 export const methodNames = methodSchema.options.map(({ shape }) => shape.kind.value);
+
+/**
+ * For a run that names no method. A teacher that has not mastered the labels, or that is made to
+ * find the labelled photos' mix of classes in every other photo, teaches its own mistakes.
+ */
+export const DEFAULT_METHOD: MethodConfig = weedTeacher.parse({
+  kind: "weed-teacher",
+  cautious: true,
+  leastFit: 0.8,
+  burnIn: 0.2,
+  countRatio: 1,
+  lowestThreshold: 0.3,
+  highestThreshold: 0.5,
+  mosaic: 0.25,
+  mixup: 0.25,
+});

@@ -3,9 +3,10 @@
 import { UPRIGHT } from "../augment/patch.js";
 import { drawView, type Source } from "../augment/training-views.js";
 import { plainPatch, predictPatches } from "../inference/predict.js";
-import { randomWindow } from "./windows.js";
+
 import type { MeanTeacherConfig } from "./config.js";
 import { type Method, type MethodContext, unlabeledCount } from "./method.js";
+import { randomWindow } from "./sightings.js";
 
 export function meanTeacher(config: MeanTeacherConfig, context: MethodContext): Method {
   const { teacher, runtime, store, unlabeled, viewSide, augmentation } = context;

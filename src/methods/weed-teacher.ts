@@ -4,94 +4,62 @@
 //
 // Four views cost the teacher as much as a training pass costs the student, so photos are labelled
 // whole, in rounds, and each gives several crops. Calibration uses the round's own detections.
-import { type ScaledPhoto, UPRIGHT, wholeOf } from "../augment/patch.js";
+import { wholeOf } from "../augment/patch.js";
 import { drawView, type Source } from "../augment/training-views.js";
 import { area } from "../boxes/box.js";
-import { plainPatch, predictPatches } from "../inference/predict.js";
-import type { Random } from "../random/random.js";
-import { calibrate, densities, fuseViews, type Sighting } from "./calibration.js";
+import { calibrate, densities, DOUBTFUL_SCORE, pseudoLabels } from "./calibration.js";
 import type { WeedTeacherConfig } from "./config.js";
 import { type Method, type MethodContext, type Step, unlabeledCount } from "./method.js";
-import { randomWindow } from "./windows.js";
+import { sight, teacherFit } from "./sightings.js";
 
-const FLIPS = [false, true].flatMap((flipY) =>
-  [false, true].map((flipX) => ({ ...UPRIGHT, flipX, flipY })),
-);
 /** The paper calibrates in each of its 36 epochs. Long runs here do so more often. */
 const ROUNDS_IN_RUN = 36;
 const ROUND_STEPS = { least: 4, most: 100 };
 const ROUND_PHOTOS = { least: 8, most: 1000 };
 /** How often, on average, the student sees a pixel that the teacher has labelled. */
-const REUSE = Number(process.env.X_REUSE ?? 2);
+const REUSE = 2;
 /** The teacher labels at most this square of a large photo, unless views are larger. */
 const WINDOW_SIDE = 640;
-const PHOTOS_AT_ONCE = 8;
 
 interface Round {
   /** The step at which the next round is due. */
   until: number;
-  thresholds: number[];
+  /** Empty until the teacher begins to teach. */
   sources: Source[];
 }
 
+function bounded(value: number, { least, most }: { least: number; most: number }): number {
+  return Math.min(most, Math.max(least, Math.round(value)));
+}
+
 export function weedTeacher(config: WeedTeacherConfig, context: MethodContext): Method<Round> {
-  const { teacher, runtime, store, unlabeled, viewSide } = context;
+  const { unlabeled, viewSide } = context;
   const count = unlabeledCount(context, config.unlabeledShare);
   const windowSide = Math.max(WINDOW_SIDE, 2 * viewSide);
+  const minScore = Math.min(DOUBTFUL_SCORE, config.lowestThreshold);
   const labeledDensities = densities(context.labeled, context.classCount);
-  const augmentation = {
-    ...context.augmentation,
-    mosaic: config.mosaic,
-    mixup: config.mixup,
-    ...JSON.parse(process.env.X_UAUG ?? "{}"),
-  };
-  let round: Round = { until: 0, thresholds: [], sources: [] };
-
-  async function look(
-    photos: ScaledPhoto[],
-    random: Random,
-  ): Promise<(Sighting & { photo: ScaledPhoto })[]> {
-    const sightings = [];
-    teacher.fuse();
-    try {
-      for (let start = 0; start < photos.length; start += PHOTOS_AT_ONCE) {
-        const loading = store.load(photos.slice(start, start + PHOTOS_AT_ONCE));
-        const pixels = await loading;
-        for (const photo of photos.slice(start, start + PHOTOS_AT_ONCE)) {
-          if (!pixels.has(photo.path)) continue;
-          const region = randomWindow(photo, windowSide, random);
-          const patches = FLIPS.map((turn) => plainPatch(photo, region, turn));
-          const views = predictPatches(
-            { detector: teacher, runtime },
-            patches,
-            pixels,
-            config.lowestThreshold,
-          );
-          sightings.push({ photo, region, views });
-        }
-      }
-    } finally {
-      teacher.unfuse();
-    }
-    return sightings;
-  }
+  const augmentation = { ...context.augmentation, mosaic: config.mosaic, mixup: config.mixup };
+  let round: Round = { until: 0, sources: [] };
 
   async function nextRound({ index, plannedSteps, random }: Step): Promise<Round> {
-    const bounded = (value: number, { least, most }: typeof ROUND_STEPS): number =>
-      Math.min(most, Math.max(least, Math.round(value)));
     const steps = bounded(plannedSteps / ROUNDS_IN_RUN, ROUND_STEPS);
+    const look = { windowSide, minScore, random };
+    const mustProve = round.sources.length === 0 && config.leastFit > 0;
+    if (mustProve && (await teacherFit(context, look)) < config.leastFit) {
+      return { until: index + 2 * steps, sources: [] };
+    }
     const photos = random.shuffled(unlabeled);
     const windowArea = Math.min(area(wholeOf(photos[0]!)), windowSide ** 2);
-    const wanted = (steps * count * viewSide ** 2) / windowArea / REUSE;
-    const sightings = await look(photos.slice(0, bounded(wanted, ROUND_PHOTOS)), random);
+    const wanted = bounded((steps * count * viewSide ** 2) / windowArea / REUSE, ROUND_PHOTOS);
+    const sightings = await sight(context, photos.slice(0, wanted), { ...look, views: 4 });
     if (sightings.length === 0) return { ...round, until: index + steps };
     const thresholds = calibrate(sightings, labeledDensities, config);
-    const sources = sightings.map(({ views, ...place }) => ({
-      ...place,
-      boxes: fuseViews({ ...place, views }, thresholds, config.fusionIou),
-      ignored: [],
+    const sources = sightings.map(({ photo, region, views }) => ({
+      photo,
+      region,
+      ...pseudoLabels(views, thresholds, config),
     }));
-    return { until: index + steps, thresholds, sources };
+    return { until: index + steps, sources };
   }
 
   return {

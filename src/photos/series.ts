@@ -1,4 +1,5 @@
 import { basename, dirname, join, parse } from "node:path";
+import { groupBy } from "../lists/group.js";
 import { naturalOrder } from "./find.js";
 
 /** Roboflow names the altered copies of `NAME.jpg` as `NAME_jpg.rf.HASH.jpg`. */
@@ -24,18 +25,6 @@ export function originalOf(path: string): string {
 export function frameNumber(path: string): number | undefined {
   const digits = LAST_NUMBER.exec(originalName(path));
   return digits ? Number(digits[0]) : undefined;
-}
-
-/** Groups keep the order of their first items. */
-export function groupBy<T, Key>(items: Iterable<T>, keyOf: (item: T) => Key): Map<Key, T[]> {
-  const groups = new Map<Key, T[]>();
-  for (const item of items) {
-    const key = keyOf(item);
-    const group = groups.get(key);
-    if (group) group.push(item);
-    else groups.set(key, [item]);
-  }
-  return groups;
 }
 
 /** Folders that each hold one dish, plot or video: numbered siblings, or three siblings or more. */

@@ -1,6 +1,6 @@
+import type { Point } from "../boxes/box.js";
 import type { Random } from "../random/random.js";
 import type { Canvas } from "./canvas.js";
-import type { Point } from "./geometry.js";
 import { noise } from "./texture.js";
 
 export interface Exposure {

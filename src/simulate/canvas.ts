@@ -1,5 +1,6 @@
+import type { Point } from "../boxes/box.js";
 import { clamp } from "./geometry.js";
-import type { Point, Pose } from "./geometry.js";
+import type { Pose } from "./geometry.js";
 
 /** Red, green and blue from 0 to 255. */
 export type Color = readonly [number, number, number];

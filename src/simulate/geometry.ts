@@ -1,7 +1,4 @@
-export interface Point {
-  x: number;
-  y: number;
-}
+import type { Point } from "../boxes/box.js";
 
 /** A place in pixels and a direction in radians, clockwise from the right as y points down. */
 export interface Pose extends Point {
@@ -23,10 +20,6 @@ export function placeAt(pose: Pose): (point: Point) => Point {
   const cos = Math.cos(pose.angle);
   const sin = Math.sin(pose.angle);
   return ({ x, y }) => ({ x: pose.x + x * cos - y * sin, y: pose.y + x * sin + y * cos });
-}
-
-export function distance(a: Point, b: Point): number {
-  return Math.sqrt((a.x - b.x) ** 2 + (a.y - b.y) ** 2);
 }
 
 export function clamp(value: number, low = 0, high = 1): number {

@@ -1,5 +1,6 @@
-import { advance, clamp, distance, placeAt } from "./geometry.js";
-import type { Point, Pose } from "./geometry.js";
+import { distance, type Point } from "../boxes/box.js";
+import { advance, clamp, placeAt } from "./geometry.js";
+import type { Pose } from "./geometry.js";
 import type { SimulationSettings } from "./options.js";
 import type { SeedPlan } from "./plan.js";
 import { SWELLING, visibleLength } from "./sowing.js";

@@ -1,8 +1,8 @@
-import type { Size } from "../boxes/box.js";
+import type { Size, Point } from "../boxes/box.js";
 import { InputError } from "../files/errors.js";
 import { Random } from "../random/random.js";
 import { advance, FULL_TURN } from "./geometry.js";
-import type { Point, Pose } from "./geometry.js";
+import type { Pose } from "./geometry.js";
 import { settleOptions } from "./options.js";
 import type { SimulationOptions, SimulationSettings } from "./options.js";
 import { seedScale, sow } from "./sowing.js";

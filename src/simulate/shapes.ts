@@ -1,6 +1,7 @@
+import { distance } from "../boxes/box.js";
 import { BLACK, mix, WHITE } from "./canvas.js";
 import type { Canvas, Color } from "./canvas.js";
-import { advance, clamp, distance } from "./geometry.js";
+import { advance, clamp } from "./geometry.js";
 import type { Oval, Strand } from "./growth.js";
 import { noise, roughNoise } from "./texture.js";
 

@@ -1,7 +1,7 @@
 import { InputError } from "../files/errors.js";
+import { groupsOf } from "../lists/group.js";
 import type { Levels } from "./dish.js";
 import type { ComparisonOptions, FactorRole } from "./options.js";
-import { groupBy } from "./summaries.js";
 import { someOf } from "./wording.js";
 
 type Level = Levels[string];
@@ -159,7 +159,7 @@ export function designOf<Unit extends { name: string; levels: Levels }>(
   );
   const ranks = factors.map(({ levels }) => new Map(levels.map((level, rank) => [level, rank])));
   const ranksOf = (levels: Levels): number[] => names.map((n, at) => ranks[at]!.get(levels[n]!)!);
-  const groups = groupBy(units, (unit) => ranksOf(unit.levels).join())
+  const groups = groupsOf(units, (unit) => ranksOf(unit.levels).join())
     .map((members) => ({ members, rank: ranksOf(members[0]!.levels) }))
     .sort((a, b) => a.rank.map((rank, at) => rank - b.rank[at]!).find((gap) => gap !== 0) ?? 0);
   const positions = new Map(groups.map(({ rank }, position) => [rank.join(), position]));
@@ -197,7 +197,7 @@ export function seriesAlong<T extends { levels: Levels }>(
     Object.fromEntries(
       Object.entries(levels).filter(([name]) => varying.every((factor) => factor.name !== name)),
     );
-  return groupBy(treatments, (treatment) => JSON.stringify(others(treatment))).map((members) => ({
+  return groupsOf(treatments, (treatment) => JSON.stringify(others(treatment))).map((members) => ({
     within: others(members[0]!),
     members,
   }));

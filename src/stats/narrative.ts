@@ -1,6 +1,7 @@
+import { sumOf } from "../lists/numbers.js";
 import { logisticShare } from "./curves/log-logistic.js";
 import type { GerminationAnalysis, Response, TreatmentResult } from "./results.js";
-import { largest, smallest, sum } from "./summaries.js";
+import { largest, smallest } from "./summaries.js";
 import type { AnalyzedTreatment } from "./treatment.js";
 import { counted, figure, intervalNote, percent, pValue, someOf, verdict } from "./wording.js";
 
@@ -76,14 +77,14 @@ export function dataWarnings(treatments: readonly AnalyzedTreatment[]): string[]
       warnings.push(`${problem}${treatments.length > 1 ? `: ${someOf(labels)}` : ""}.`);
     }
   };
-  const lost = sum(dishes, (dish) => dish.lost);
+  const lost = sumOf(dishes, (dish) => dish.lost);
   if (lost > 0) {
     warnings.push(
       `Lost seeds (${lost}) count as sown in percentages. Curves follow each to its last look ` +
         "and assume that the loss had nothing to do with germination.",
     );
   }
-  const early = sum(dishes, (dish) => (dish.times.length > 1 ? dish.beforeTest : 0));
+  const early = sumOf(dishes, (dish) => (dish.times.length > 1 ? dish.beforeTest : 0));
   if (early > 0) {
     warnings.push(
       `${counted(early, "seed")} had germinated at time 0. These count in percentages but not in ` +

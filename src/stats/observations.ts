@@ -1,7 +1,9 @@
 import { InputError } from "../files/errors.js";
+import { groupsOf } from "../lists/group.js";
+import { sumOf } from "../lists/numbers.js";
 import type { Dish } from "./dish.js";
 import { daysPer, type TimeUnit } from "./options.js";
-import { ascendingDistinct, groupBy, sum } from "./summaries.js";
+import { ascendingDistinct } from "./summaries.js";
 
 /** `count` seeds that germinated in (after, by]. For censored seeds `by` is Infinity. */
 export interface Span {
@@ -25,9 +27,9 @@ export interface ObservedDish extends Omit<Dish, "looks" | "intervals"> {
 }
 
 export function mergeSpans(spans: readonly Span[]): Span[] {
-  return groupBy(spans, (span) => span.after)
-    .flatMap((sameStart) => groupBy(sameStart, (span) => span.by))
-    .map((same) => ({ ...same[0]!, count: sum(same, (span) => span.count) }));
+  return groupsOf(spans, (span) => span.after)
+    .flatMap((sameStart) => groupsOf(sameStart, (span) => span.by))
+    .map((same) => ({ ...same[0]!, count: sumOf(same, (span) => span.count) }));
 }
 
 /** Burial trials last decades. A later time is a date or a clock reading taken for a duration. */
@@ -55,7 +57,7 @@ function check({ name, seeds, looks, intervals }: Dish, timeUnit: TimeUnit): voi
       refuse(`a seed's times (after ${after}, by ${by}) must rise from 0. Correct them.`);
     }
   }
-  const accounted = sum(intervals, (interval) => interval.count);
+  const accounted = sumOf(intervals, (interval) => interval.count);
   if (accounted > seeds) {
     refuse(`${accounted} seeds were counted, but ${seeds} were sown. Correct the number sown.`);
   }
@@ -74,11 +76,11 @@ export function observe(dish: Dish, timeUnit: TimeUnit): ObservedDish {
     by: interval.status === "germinated" ? interval.by || (times[0] ?? 0) : Infinity,
     count,
   }));
-  spans.push({ after: lastLook, by: Infinity, count: dish.seeds - sum(spans, (s) => s.count) });
+  spans.push({ after: lastLook, by: Infinity, count: dish.seeds - sumOf(spans, (s) => s.count) });
   return {
     ...described,
-    germinated: sum(events, (event) => event.count),
-    lost: sum(intervals, ({ status, count }) => (status === "lost" ? count : 0)),
+    germinated: sumOf(events, (event) => event.count),
+    lost: sumOf(intervals, ({ status, count }) => (status === "lost" ? count : 0)),
     beforeTest: seenAt.get(0) ?? 0,
     spans: mergeSpans(spans.filter((span) => span.count > 0)),
     times,

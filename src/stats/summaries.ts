@@ -1,19 +1,10 @@
+import { sumOf, mean } from "../lists/numbers.js";
 import type { DishMean } from "./results.js";
-
-export function sum<T>(items: readonly T[], value: (item: T, position: number) => number): number {
-  let total = 0;
-  for (let at = 0; at < items.length; at++) total += value(items[at]!, at);
-  return total;
-}
-
-export function mean(values: readonly number[]): number {
-  return sum(values, (value) => value) / values.length;
-}
 
 /** With n - 1 below; NaN for a single value. */
 export function variance(values: readonly number[]): number {
   const center = mean(values);
-  return sum(values, (value) => (value - center) ** 2) / (values.length - 1);
+  return sumOf(values, (value) => (value - center) ** 2) / (values.length - 1);
 }
 
 export function largest<T>(items: readonly T[], value: (item: T) => number): number {
@@ -22,18 +13,6 @@ export function largest<T>(items: readonly T[], value: (item: T) => number): num
 
 export function smallest<T>(items: readonly T[], value: (item: T) => number): number {
   return -largest(items, (item) => -value(item));
-}
-
-/** Groups keep the order in which their keys first appear. */
-export function groupBy<T>(items: readonly T[], keyOf: (item: T) => unknown): T[][] {
-  const groups = new Map<unknown, T[]>();
-  for (const item of items) {
-    const key = keyOf(item);
-    const group = groups.get(key);
-    if (group) group.push(item);
-    else groups.set(key, [item]);
-  }
-  return [...groups.values()];
 }
 
 export function ascendingDistinct(values: Iterable<number>): number[] {

@@ -1,3 +1,4 @@
+import { sumOf } from "../lists/numbers.js";
 import { fitHill } from "./curves/hill.js";
 import { fitLogLogistic, noFit } from "./curves/log-logistic.js";
 import { heightsAt, turnbull } from "./curves/turnbull.js";
@@ -7,7 +8,7 @@ import { oneLook } from "./indices/dishes.js";
 import { mergeSpans, type ObservedDish } from "./observations.js";
 import { settle } from "./reasons.js";
 import type { Bounds, DishResult, Reasons, TreatmentResult } from "./results.js";
-import { ascendingDistinct, largest, meanOfDishes, sum } from "./summaries.js";
+import { ascendingDistinct, largest, meanOfDishes } from "./summaries.js";
 import { replicateTolerance } from "./tolerance.js";
 
 export interface AnalyzedTreatment extends Treatment<ObservedDish> {
@@ -15,20 +16,20 @@ export interface AnalyzedTreatment extends Treatment<ObservedDish> {
 }
 
 function pooledPercent(dishes: readonly ObservedDish[]): number {
-  return (100 * sum(dishes, (dish) => dish.germinated)) / sum(dishes, (dish) => dish.seeds);
+  return (100 * sumOf(dishes, (dish) => dish.germinated)) / sumOf(dishes, (dish) => dish.seeds);
 }
 
 /** `dishes` each have a mean time of their own. */
 function pooledTime(dishes: readonly ObservedDish[]): { time: number; bounds: Bounds | string } {
   const total = (dish: ObservedDish, of: (time: number) => number): number =>
-    sum(dish.counts, (count, look) => count * of(dish.times[look]!));
+    sumOf(dish.counts, (count, look) => count * of(dish.times[look]!));
   const parts = dishes.map((dish) => ({
     top: total(dish, (t) => t),
     bottom: total(dish, () => 1),
   }));
-  const seeds = sum(parts, (part) => part.bottom);
-  const time = sum(parts, (part) => part.top) / seeds;
-  const squares = sum(dishes, (dish) => total(dish, (t) => (t - time) ** 2));
+  const seeds = sumOf(parts, (part) => part.bottom);
+  const time = sumOf(parts, (part) => part.top) / seeds;
+  const squares = sumOf(dishes, (dish) => total(dish, (t) => (t - time) ** 2));
   const se = Math.sqrt(squares / (seeds - 1) / seeds);
   const bounds = se > 1e-9 * time && logBounds(time, ratioHalfWidth(parts, se) / time);
   return { time, bounds: bounds || "Germination was seen at too few looks for an interval." };
@@ -86,9 +87,9 @@ export function describeTreatment(
     levels,
     isControl,
     dishes: dishes.length,
-    seeds: sum(dishes, (dish) => dish.seeds),
-    germinated: sum(dishes, (dish) => dish.germinated),
-    lost: sum(dishes, (dish) => dish.lost),
+    seeds: sumOf(dishes, (dish) => dish.seeds),
+    germinated: sumOf(dishes, (dish) => dish.germinated),
+    lost: sumOf(dishes, (dish) => dish.lost),
     germinationPercent,
     germinationInterval: scaleBounds(pooledShareBounds(shares), 100),
     meanTime: settle<number>(reasons, "meanTime", pooled?.time ?? noTime),

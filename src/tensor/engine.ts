@@ -9,10 +9,12 @@ let starting: Promise<Installation> | undefined;
 
 async function start(monitor: Monitored): Promise<Installation> {
   const installation = await findOrInstallEngine(monitor);
+  // Read first: under OMP_PROC_BIND, loading libtorch pins this thread to one core.
+  const allowedCores = availableParallelism();
   const loaded = createRequire(import.meta.url)(installation.bridge) as Bridge;
   loaded.setWrapper((handle) => new Tensor(handle));
   // libtorch counts the machine's physical cores, even where this process may use fewer.
-  loaded.setThreads(Math.min(loaded.hardware().threads, availableParallelism()));
+  loaded.setThreads(Math.min(loaded.hardware().threads, allowedCores));
   attachBridge(loaded);
   return installation;
 }

@@ -1,6 +1,5 @@
-import { area, iou } from "../boxes/box.js";
+import { area, iou, distance } from "../boxes/box.js";
 import { PointGrid } from "./grid.js";
-import { distance } from "./pose.js";
 import type { Sighting } from "./sightings.js";
 import { placeAtEdges, placeInside, type Expectation } from "./track.js";
 

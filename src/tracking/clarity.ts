@@ -1,5 +1,5 @@
+import { orderStatistic } from "../lists/numbers.js";
 import type { Pixels } from "../photos/decode.js";
-import { orderStatistic } from "./quantile.js";
 
 /** How a photo looks as a whole. */
 export interface Clarity {

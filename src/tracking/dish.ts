@@ -1,10 +1,10 @@
-import type { Detection } from "../boxes/box.js";
+import type { Detection, Point } from "../boxes/box.js";
+import { orderStatistic } from "../lists/numbers.js";
 import { chanceReached, findChangePoints, type ChangePoint, type Look } from "./change-point.js";
 import type { Clarity } from "./clarity.js";
 import { followObjects } from "./follow.js";
 import { murkyPhotos, obstructedPhotos, type GapReason } from "./gaps.js";
-import type { Circle, Point } from "./pose.js";
-import { orderStatistic } from "./quantile.js";
+import type { Circle } from "./pose.js";
 import { chooseSeeds } from "./roster.js";
 import { isConfident, sightingsOf, type Sighting, type Staging } from "./sightings.js";
 import type { Track } from "./track.js";

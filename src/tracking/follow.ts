@@ -1,6 +1,6 @@
-import { iou } from "../boxes/box.js";
+import { iou, distance } from "../boxes/box.js";
 import { PointGrid } from "./grid.js";
-import { distance, UNMOVED, type Pose } from "./pose.js";
+import { UNMOVED, type Pose } from "./pose.js";
 import { register, type Previous, type Registration } from "./registration.js";
 import { addEvidence, isConfident, longSide, type Sighting } from "./sightings.js";
 import { Track } from "./track.js";

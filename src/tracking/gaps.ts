@@ -1,5 +1,5 @@
+import { orderStatistic } from "../lists/numbers.js";
 import type { Clarity } from "./clarity.js";
-import { orderStatistic } from "./quantile.js";
 
 export type GapReason = "unreadable" | "dark" | "fogged" | "seeds hidden" | "not matched";
 

@@ -1,5 +1,4 @@
-import type { Box } from "../boxes/box.js";
-import type { Point } from "./pose.js";
+import type { Box, Point } from "../boxes/box.js";
 
 /** Finds the points inside a box without looking at all of them. */
 export class PointGrid {

@@ -1,6 +1,7 @@
+import { distance, type Point } from "../boxes/box.js";
+import { orderStatistic } from "../lists/numbers.js";
 import { boundsOf } from "./grid.js";
-import { centroid, distance, toPhoto, zoomOf, type Point, type Pose } from "./pose.js";
-import { orderStatistic } from "./quantile.js";
+import { centroid, toPhoto, zoomOf, type Pose } from "./pose.js";
 import { longSide, type Sighting } from "./sightings.js";
 import type { Track } from "./track.js";
 

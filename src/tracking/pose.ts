@@ -1,7 +1,4 @@
-export interface Point {
-  x: number;
-  y: number;
-}
+import type { Point } from "../boxes/box.js";
 
 /**
  * Where a dish lies in a photo: a turn, a zoom and a shift that take dish coordinates (the pixels
@@ -28,10 +25,6 @@ export const UNMOVED: Pose = { cos: 1, sin: 0, dx: 0, dy: 0 };
 
 /** Fewer points than this fix a shift, but would turn their noise into a turn or a zoom. */
 const PAIRS_FOR_TURN = 3;
-
-export function distance(a: Point, b: Point): number {
-  return Math.sqrt((a.x - b.x) ** 2 + (a.y - b.y) ** 2);
-}
 
 export function centroid(points: readonly Point[]): Point {
   return {

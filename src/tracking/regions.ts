@@ -1,6 +1,6 @@
-import { center, type Box } from "../boxes/box.js";
+import { center, type Box, distance, type Point } from "../boxes/box.js";
 import { boundsOf } from "./grid.js";
-import { centroid, distance, type Circle, type Point } from "./pose.js";
+import { centroid, type Circle } from "./pose.js";
 
 /** The share of the seeds that the dishes must hold between them. */
 const ENCLOSED_SHARE = 0.9;

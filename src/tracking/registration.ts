@@ -1,7 +1,7 @@
-import { area } from "../boxes/box.js";
+import { area, distance } from "../boxes/box.js";
 import { assign, type Assignment, type Match } from "./assignment.js";
 import { guessPoses } from "./pose-search.js";
-import { distance, fitPose, toPhoto, zoomOf, type Pose } from "./pose.js";
+import { fitPose, toPhoto, zoomOf, type Pose } from "./pose.js";
 import { isConfident, longSide, type Sighting } from "./sightings.js";
 import { placeAtEdges, type Track } from "./track.js";
 

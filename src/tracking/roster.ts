@@ -1,8 +1,7 @@
-import { area, intersection } from "../boxes/box.js";
+import { area, intersection, distance } from "../boxes/box.js";
+import { orderStatistic } from "../lists/numbers.js";
 import type { Followed } from "./follow.js";
 import { PointGrid } from "./grid.js";
-import { distance } from "./pose.js";
-import { orderStatistic } from "./quantile.js";
 import { isConfident, longSide } from "./sightings.js";
 import type { Track } from "./track.js";
 

@@ -1,6 +1,5 @@
-import { center, iou, type Box, type Detection } from "../boxes/box.js";
+import { center, iou, type Box, type Detection, type Point } from "../boxes/box.js";
 import { PointGrid } from "./grid.js";
-import type { Point } from "./pose.js";
 
 /** What a model's classes mean for a seed. */
 export interface Staging {

@@ -1,5 +1,5 @@
-import { iou, type Box } from "../boxes/box.js";
-import { distance, toDish, toPhoto, zoomOf, type Circle, type Point, type Pose } from "./pose.js";
+import { iou, type Box, distance, type Point } from "../boxes/box.js";
+import { toDish, toPhoto, zoomOf, type Circle, type Pose } from "./pose.js";
 import { isConfident, type Sighting } from "./sightings.js";
 
 /** A box that turns with its dish: the centre and half sides, in dish coordinates. */

@@ -1,11 +1,13 @@
 import { resizeBox, scaledPhoto } from "../augment/patch.js";
 import type { PhotoStore } from "../augment/photo-store.js";
 import type { LabeledPhoto } from "../datasets/dataset.js";
-import { averagePrecisions, mean } from "../evaluation/average-precision.js";
+import { averagePrecisions } from "../evaluation/average-precision.js";
 import type { ScoredPhoto } from "../evaluation/matching.js";
 import { LOWEST_SCORE } from "../inference/detect-photos.js";
-import type { Predictor } from "../inference/predict.js";
+import { type Predictor, whileFused } from "../inference/predict.js";
 import { predictPhotos } from "../inference/tiles.js";
+import { chunksOf } from "../lists/group.js";
+import { meanOfDefined } from "../lists/numbers.js";
 import { Random } from "../random/random.js";
 import type { Plan, TrainingData } from "./plan.js";
 import type { Budget } from "./schedule.js";
@@ -54,10 +56,8 @@ export class Examiner {
   async examine(predictor: Predictor): Promise<Exam> {
     const { recipe, objectSide, classes } = this.plan;
     const photos: ExaminedPhoto[] = [];
-    predictor.detector.fuse();
-    try {
-      for (let start = 0; start < this.#photos.length; start += PHOTOS_AT_ONCE) {
-        const some = this.#photos.slice(start, start + PHOTOS_AT_ONCE);
+    await whileFused(predictor.detector, async () => {
+      for (const some of chunksOf(this.#photos, PHOTOS_AT_ONCE)) {
         const pixels = await this.store.load(some.map((photo) => scaledPhoto(photo, recipe.size)));
         const sound = some.filter(({ path }) => pixels.has(path));
         const scaled = sound.map((photo) => scaledPhoto(photo, recipe.size));
@@ -70,14 +70,12 @@ export class Examiner {
           photos.push({ photo, truth: photo.boxes, detections });
         });
       }
-    } finally {
-      predictor.detector.unfuse();
-    }
+    });
     const precisions = averagePrecisions(photos, classes.length);
     return {
       photos,
-      map: mean(precisions.map(({ ap }) => ap)) ?? 0,
-      map50: mean(precisions.map(({ ap50 }) => ap50)) ?? 0,
+      map: meanOfDefined(precisions.map(({ ap }) => ap)) ?? 0,
+      map50: meanOfDefined(precisions.map(({ ap50 }) => ap50)) ?? 0,
     };
   }
 }

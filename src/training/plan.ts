@@ -5,7 +5,7 @@ import { area } from "../boxes/box.js";
 import type { LabeledPhoto, Photo } from "../datasets/dataset.js";
 import { roundUpSide } from "../detectors/detector.js";
 import { InputError } from "../files/errors.js";
-import { type MethodConfig, methodSchema } from "../methods/config.js";
+import { DEFAULT_METHOD, type MethodConfig } from "../methods/config.js";
 import { OPTIMIZER_DEFAULTS, type Recipe, type recipeSchema } from "./recipe.js";
 import { chooseBatch, chooseCrop, chooseSize, objectSide } from "./scale.js";
 
@@ -32,8 +32,7 @@ export interface Plan {
 }
 
 function chooseMethod(named: MethodConfig | undefined, { unlabeled }: TrainingData): MethodConfig {
-  if (!named)
-    return methodSchema.parse({ kind: unlabeled.length > 0 ? "weed-teacher" : "supervised" });
+  if (!named) return unlabeled.length > 0 ? DEFAULT_METHOD : { kind: "supervised" };
   if (named.kind === "supervised" || unlabeled.length > 0) return named;
   throw new InputError(
     `--method ${named.kind} learns from unlabelled photos, and there are none. ` +

@@ -24,6 +24,7 @@ export const recipeSchema = z.strictObject({
   learningRate: z.number().positive().optional(),
   /** By default 0.05 for AdamW and 0.0005 for SGD. */
   weightDecay: z.number().min(0).optional(),
+
   /** The last share of the run, over which the rate falls linearly. */
   cooldown: share.default(0.4),
   /** The share of the run that the averaged weights remember. */

@@ -1,6 +1,7 @@
 import type { Size } from "../boxes/box.js";
 import type { LabeledPhoto } from "../datasets/dataset.js";
 import { roundUpSide } from "../detectors/detector.js";
+import { orderStatistic } from "../lists/numbers.js";
 
 /** A typical object is brought to this side in pixels: four cells of the finest level. */
 const TYPICAL_OBJECT_PX = 32;
@@ -13,16 +14,12 @@ const CROP_PX = { least: 128, most: 640 };
 /** Pixels in one step. On a CPU, many small steps beat few large ones. */
 const STEP_PIXELS = { cpu: 16 * 128 * 128, gpu: 16 * 320 * 320 };
 
-function quantile(values: readonly number[], share: number): number {
-  return Float64Array.from(values).sort()[Math.floor(share * (values.length - 1))]!;
-}
-
 function longerSide({ width, height }: Size): number {
   return Math.max(width, height);
 }
 
 export function typicalPhotoSide(photos: readonly Size[]): number {
-  return quantile(photos.map(longerSide), 0.5);
+  return orderStatistic(photos.map(longerSide), 0.5);
 }
 
 /** A measure of every object, as a share of its photo's longer side. */
@@ -39,7 +36,7 @@ function objectShares(photos: readonly LabeledPhoto[], measure: (size: Size) => 
 /** The longer side at which the labelled objects suit the detector, at the least cost. */
 export function chooseSize(photos: readonly LabeledPhoto[]): number {
   const sides = objectShares(photos, ({ width, height }) => Math.sqrt(width * height));
-  const [typical, small] = [quantile(sides, 0.5), quantile(sides, 0.1)];
+  const [typical, small] = [orderStatistic(sides, 0.5), orderStatistic(sides, 0.1)];
   const original = typicalPhotoSide(photos);
   const forTypical = Math.min(TYPICAL_OBJECT_PX / typical, original);
   const forSmall = Math.min(SMALL_OBJECT_PX / small, original * MOST_ENLARGEMENT);
@@ -48,7 +45,7 @@ export function chooseSize(photos: readonly LabeledPhoto[]): number {
 
 /** The longer side, in pixels at `size`, that this share of the objects stay under. */
 export function objectSide(photos: readonly LabeledPhoto[], size: number, share: number): number {
-  return quantile(objectShares(photos, longerSide), share) * size;
+  return orderStatistic(objectShares(photos, longerSide), share) * size;
 }
 
 /** A crop that holds nearly any object whole, with some of its surroundings. */

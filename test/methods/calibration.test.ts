@@ -1,5 +1,6 @@
 import { expect, it } from "vitest";
-import { calibrate, densities, fuseViews } from "../../src/methods/calibration.js";
+import { calibrate, densities, pseudoLabels } from "../../src/methods/calibration.js";
+import { methodSchema, type WeedTeacherConfig } from "../../src/methods/config.js";
 
 const region = { x1: 0, y1: 0, x2: 1000, y2: 100 };
 const box = (place: number, score: number, classId = 0) => ({
@@ -10,14 +11,21 @@ const box = (place: number, score: number, classId = 0) => ({
   score,
   classId,
 });
-const settings = { countRatio: 1.5, lowestThreshold: 0.1, fusionIou: 0.7 };
+const settings = methodSchema.parse({ kind: "weed-teacher" }) as WeedTeacherConfig;
 
 it("thresholds before fusion, and scores a box by how many views saw it", () => {
   const views = [[box(0, 0.8), box(1, 0.6)], [box(0, 0.6), box(1, 0.2)], [], []];
-  expect(fuseViews({ region, views }, [0.5], 0.7).map(({ score }) => score)).toEqual([
+  expect(pseudoLabels(views, [0.5], settings).boxes.map(({ score }) => score)).toEqual([
     expect.closeTo((0.7 * 2) / 4),
     expect.closeTo(0.6 / 4),
   ]);
+});
+
+it("when cautious, gives an object one class, and ignores what few views saw", () => {
+  const agreed = [box(0, 0.7), box(0, 0.5, 1)];
+  const views = [[...agreed, box(1, 0.9)], agreed, agreed, [...agreed, box(2, 0.2)]];
+  const { boxes, ignored } = pseudoLabels(views, [0.3, 0.3], { ...settings, cautious: true });
+  expect([boxes.map(({ classId }) => classId), ignored.map(({ x1 }) => x1)]).toEqual([[0], [50]]);
 });
 
 it("takes each class's threshold that gives 1.5 times the labelled density", () => {

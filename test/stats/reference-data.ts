@@ -1,7 +1,7 @@
 import { existsSync, readFileSync } from "node:fs";
 import { parse } from "csv-parse/sync";
+import { groupsOf } from "../../src/lists/group.js";
 import { dishFromCounts } from "../../src/stats/dish.js";
-import { groupBy } from "../../src/stats/summaries.js";
 
 const folder = new URL("../../../shared/data/counts/", import.meta.url);
 export const hasReferenceData = existsSync(folder);
@@ -10,7 +10,7 @@ export function referenceSet(name, keep = (row) => Boolean(row)) {
   const read = (ending) => readFileSync(new URL(`${name}.${ending}`, folder), "utf8");
   const expected = JSON.parse(read("expected.json"));
   const rows = parse(read("counts.csv"), { columns: true, cast: true }).filter(keep);
-  const dishes = groupBy(rows, (row) => row.dish).map((looks) =>
+  const dishes = groupsOf(rows, (row) => row.dish).map((looks) =>
     dishFromCounts({
       name: String(looks[0].dish),
       seeds: looks[0].seeds,

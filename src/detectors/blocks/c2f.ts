@@ -2,7 +2,6 @@ import { Module } from "../../nn/module.js";
 import { cat } from "../../tensor/operators.generated.js";
 import type { Tensor } from "../../tensor/tensor.js";
 import { ConvBlock } from "./conv-block.js";
-import { splitChannels } from "./split-channels.js";
 
 class Bottleneck extends Module {
   readonly first: ConvBlock;
@@ -42,7 +41,7 @@ export class C2f extends Module {
   }
 
   forward(x: Tensor): Tensor {
-    const parts = splitChannels(this.split.forward(x), 2);
+    const parts = this.split.forward(x).chunk(2, { dim: 1 });
     for (const unit of this.units) parts.push(unit.forward(parts.at(-1)!));
     return this.merge.forward(cat(parts, { dim: 1 }));
   }

@@ -7,7 +7,7 @@ import { floatTensor, indexTensor, type Tensor } from "../../tensor/tensor.js";
 import type { DenseOutputs } from "../detector.js";
 import { BINS, type HeadOutput } from "./head.js";
 
-const SUPPRESSION_IOU = Number(process.env.X_NMS ?? 0.6);
+const SUPPRESSION_IOU = 0.5;
 
 /** The logits of the given cells, in float32: [N, 4, BINS]. */
 export function sideLogitsAt({ sideLogits }: HeadOutput, cells: Tensor): Tensor {

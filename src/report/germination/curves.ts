@@ -1,7 +1,8 @@
 import * as Plot from "@observablehq/plot";
+import { groupsOf } from "../../lists/group.js";
 import type { Levels } from "../../stats/dish.js";
 import type { CurvePoint, GerminationAnalysis, TreatmentResult } from "../../stats/results.js";
-import { groupBy, largest } from "../../stats/summaries.js";
+import { largest } from "../../stats/summaries.js";
 import { type Figure, makeFigure } from "../figure.js";
 import { sentences } from "../format.js";
 import {
@@ -121,7 +122,7 @@ export function curveFigures(
   const draw = (name: string, panelFactors: typeof factors, hasDetail: boolean): Figure[] => {
     const titleOf = ({ levels }: TreatmentResult): string =>
       levelsLabel(Object.fromEntries(panelFactors.map(({ name }) => [name, levels[name]!])));
-    const groups = groupBy(treatments, titleOf);
+    const groups = groupsOf(treatments, titleOf);
     const panels = groups.slice(0, MAX_PANELS).map((members) => ({
       title: titleOf(members[0]!),
       marks: panelMarks(members, { colorOf, hasDetail, trueCurves }),

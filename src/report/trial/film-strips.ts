@@ -1,7 +1,7 @@
 import pMap from "p-map";
 import sharp from "sharp";
+import { groupBy } from "../../lists/group.js";
 import { decodePhoto, photoSize, type Pixels } from "../../photos/decode.js";
-import { groupBy } from "../../photos/series.js";
 import type { Circle } from "../../tracking/pose.js";
 import { type Content, html } from "../html.js";
 import { unlessUnreadable } from "./gallery.js";

@@ -1,7 +1,7 @@
+import { sumOf } from "../../lists/numbers.js";
 import type { Levels } from "../dish.js";
 import { fTail } from "../distributions.js";
 import type { AnovaTerm } from "../results.js";
-import { sum } from "../summaries.js";
 import { fitLinear, type LinearFit, type Term } from "./linear-model.js";
 
 /** One dish's or plot's value. */
@@ -69,7 +69,7 @@ export function anovaTable(
   const pairs = factors.flatMap((a, at) => factors.slice(at + 1).map((b) => [a, b]));
   const solvable = (sets: string[][]): boolean => {
     const widths = sets.map((set) => levelCount(rows, crossing(set)));
-    return sum(widths, (width) => width) - Math.max(...widths) <= mostEffects;
+    return sumOf(widths, (width) => width) - Math.max(...widths) <= mostEffects;
   };
   if (factors.length < 2 || !solvable(mains)) return table;
 

@@ -1,9 +1,10 @@
 import { InputError } from "../../files/errors.js";
+import { sumOf, mean } from "../../lists/numbers.js";
 import type { Treatment } from "../design.js";
 import { fTail, studentizedRangeTail } from "../distributions.js";
 import type { ComparisonOptions } from "../options.js";
 import type { AnovaTerm, PairTest } from "../results.js";
-import { largest, mean, smallest, sum, variance } from "../summaries.js";
+import { largest, smallest, variance } from "../summaries.js";
 import { anovaTable, fitTreatments, type Row } from "./anova.js";
 import { compactLetters } from "./letters.js";
 
@@ -48,11 +49,11 @@ function variancesDiffer(groups: readonly number[][]): boolean {
     .map((values) => ({ df: values.length - 1, spread: variance(values) }))
     .filter(({ spread }) => spread > 1e-20);
   if (parts.length < 2) return false;
-  const df = sum(parts, (part) => part.df);
-  const pooled = sum(parts, (part) => part.df * part.spread) / df;
+  const df = sumOf(parts, (part) => part.df);
+  const pooled = sumOf(parts, (part) => part.df * part.spread) / df;
   const between = parts.length - 1;
-  const correction = 1 + (sum(parts, (part) => 1 / part.df) - 1 / df) / (3 * between);
-  const chiSquare = sum(parts, (part) => part.df * Math.log(pooled / part.spread)) / correction;
+  const correction = 1 + (sumOf(parts, (part) => 1 / part.df) - 1 / df) / (3 * between);
+  const chiSquare = sumOf(parts, (part) => part.df * Math.log(pooled / part.spread)) / correction;
   return fTail(chiSquare / between, between, 1e6) < 0.01;
 }
 
@@ -101,7 +102,7 @@ export function compareTreatments<Unit extends { block?: string | null }>(
   const model = fitTreatments(rows);
   const { fit, blocked } = model;
   const df = rows.length - fit.rank;
-  const scatterless = fit.residualSquares <= 1e-14 * sum(rows, (row) => row.value ** 2);
+  const scatterless = fit.residualSquares <= 1e-14 * sumOf(rows, (row) => row.value ** 2);
   if (scatterless && !stabilized) return untested("Replicates do not vary, so there is no error.");
   const residual = {
     variance: scatterless ? stabilized!.samplingVariance : fit.residualSquares / df,
@@ -112,7 +113,7 @@ export function compareTreatments<Unit extends { block?: string | null }>(
     stabilized?.limits.some((limit) => values.every((v) => v === limit)) ?? false;
   const pairDf = scatterless
     ? df
-    : Math.max(1, df - sum(groups, (values) => (stuck(values) ? values.length - 1 : 0)));
+    : Math.max(1, df - sumOf(groups, (values) => (stuck(values) ? values.length - 1 : 0)));
   const pairVariance = (residual.variance * df) / pairDf;
 
   const unequal = options.pairwise

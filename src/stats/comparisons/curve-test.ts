@@ -1,9 +1,10 @@
+import { sumOf } from "../../lists/numbers.js";
 import { Random } from "../../random/random.js";
 import { maximizeLogLogistic } from "../curves/log-logistic.js";
 import type { AnalyzedTreatment } from "../treatment.js";
 import type { ObservedDish } from "../observations.js";
 import type { CurveTest } from "../results.js";
-import { evenGrid, largest, smallest, sum } from "../summaries.js";
+import { evenGrid, largest, smallest } from "../summaries.js";
 import { figure } from "../wording.js";
 import { permutationTest, type PermutationResult } from "./permutation.js";
 
@@ -13,7 +14,7 @@ const mostPaired = 6;
 function sharesAt({ spans, seeds }: ObservedDish, times: readonly number[]): number[] {
   const events = spans.filter((span) => span.by < Infinity);
   const shareBy = (time: number): number =>
-    sum(events, ({ after, by, count }) =>
+    sumOf(events, ({ after, by, count }) =>
       time >= by ? count : count * Math.max(0, (time - after) / (by - after)),
     ) / seeds;
   return times.map(shareBy);
@@ -22,7 +23,7 @@ function sharesAt({ spans, seeds }: ObservedDish, times: readonly number[]): num
 function likelihoodRatio(treatments: readonly AnalyzedTreatment[]): CurveTest["likelihoodRatio"] {
   if (treatments.some(({ result }) => result.fit.logLik === null)) return null;
   const common = maximizeLogLogistic(treatments.flatMap((treatment) => treatment.units))!;
-  const separate = sum(treatments, ({ result }) => result.fit.logLik!);
+  const separate = sumOf(treatments, ({ result }) => result.fit.logLik!);
   return { statistic: Math.max(0, 2 * (separate - common.value)), df: 3 * (treatments.length - 1) };
 }
 

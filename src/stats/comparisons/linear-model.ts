@@ -1,5 +1,6 @@
 import { EigenvalueDecomposition, Matrix } from "ml-matrix";
-import { groupBy, mean, sum } from "../summaries.js";
+import { groupsOf } from "../../lists/group.js";
+import { sumOf, mean } from "../../lists/numbers.js";
 
 /** A categorical term of a model: rows with equal keys share an effect. */
 export type Term<Row> = (row: Row) => unknown;
@@ -26,7 +27,7 @@ export function fitLinear<Row extends { value: number }>(
   let size = 0;
   const columnsOf = new Map<Row, number[]>(rows.map((row) => [row, []]));
   for (const term of others) {
-    for (const level of groupBy(rows, term)) {
+    for (const level of groupsOf(rows, term)) {
       for (const row of level) columnsOf.get(row)!.push(size);
       size++;
     }
@@ -37,7 +38,7 @@ export function fitLinear<Row extends { value: number }>(
     cross.set(i, j, cross.get(i, j) + by);
   const moments = new Array<number>(size).fill(0);
   let withinSquares = 0;
-  const groups = groupBy(rows, first).map((members) => {
+  const groups = groupsOf(rows, first).map((members) => {
     const center = mean(members.map((row) => row.value));
     const tally = new Map<number, number>();
     for (const row of members) {
@@ -56,18 +57,20 @@ export function fitLinear<Row extends { value: number }>(
 
   // In these directions the other terms' effects are uncorrelated, with unit variance.
   const directions = size === 0 ? [] : whiteningDirections(cross);
-  const effects = directions.map((direction) => sum(moments, (m, at) => m * direction[at]!));
+  const effects = directions.map((direction) => sumOf(moments, (m, at) => m * direction[at]!));
   const loads = groups.map(({ count, tally }) =>
-    directions.map((direction) => sum([...tally], ([at, rows]) => (rows / count) * direction[at]!)),
+    directions.map((direction) =>
+      sumOf([...tally], ([at, rows]) => (rows / count) * direction[at]!),
+    ),
   );
   return {
-    residualSquares: Math.max(0, withinSquares - sum(effects, (effect) => effect ** 2)),
+    residualSquares: Math.max(0, withinSquares - sumOf(effects, (effect) => effect ** 2)),
     rank: groups.length + directions.length,
-    means: groups.map(({ center }, g) => center - sum(effects, (e, at) => e * loads[g]![at]!)),
+    means: groups.map(({ center }, g) => center - sumOf(effects, (e, at) => e * loads[g]![at]!)),
     contrastVariance: (a, b) =>
       1 / groups[a]!.count +
       1 / groups[b]!.count +
-      sum(loads[a]!, (load, at) => (load - loads[b]![at]!) ** 2),
+      sumOf(loads[a]!, (load, at) => (load - loads[b]![at]!) ** 2),
   };
 }
 

@@ -1,5 +1,6 @@
+import { groupsOf } from "../../lists/group.js";
+import { sumOf } from "../../lists/numbers.js";
 import type { Random } from "../../random/random.js";
-import { groupBy, sum } from "../summaries.js";
 
 /** A dish: its curve at common times, its group from 0, and the block it may not leave. */
 interface Profile {
@@ -39,7 +40,7 @@ function distinctOrders(labels: readonly number[]): number {
 
 /** Tests the squared distance between the groups' mean curves; exactly, where orders are few. */
 export function permutationTest(profiles: readonly Profile[], random: Random): PermutationResult {
-  const blocks = groupBy(profiles, (profile) => profile.block);
+  const blocks = groupsOf(profiles, (profile) => profile.block);
   const sizes: number[] = [];
   for (const { group } of profiles) sizes[group] = (sizes[group] ?? 0) + 1;
   const width = profiles[0]!.heights.length;
@@ -76,6 +77,6 @@ export function permutationTest(profiles: readonly Profile[], random: Random): P
   do if (statistic(labels) >= threshold) hits++;
   while (labels.some(advance));
   // Two groups of one size can swap names without changing the statistic.
-  const mirrored = actual.every((block) => 2 * sum(block, (label) => label) === block.length);
+  const mirrored = actual.every((block) => 2 * sumOf(block, (label) => label) === block.length);
   return { p: hits / orders, permutations: orders, smallestP: (mirrored ? 2 : 1) / orders };
 }

@@ -1,7 +1,7 @@
+import { sumOf } from "../../lists/numbers.js";
 import type { Treatment } from "../design.js";
 import type { ComparisonOptions } from "../options.js";
 import type { DishResult, Response } from "../results.js";
-import { sum } from "../summaries.js";
 import { compareTreatments, type Measure, type Outcome } from "./compare.js";
 
 interface ResponseOutcome extends Outcome {
@@ -35,7 +35,7 @@ export function compareResponses(
       value: (dish) => dish.indices["arcsine"]!,
       stabilized: {
         limits: [0, Math.PI / 2],
-        samplingVariance: sum(dishes, (dish) => 1 / (4 * dish.seeds)) / dishes.length,
+        samplingVariance: sumOf(dishes, (dish) => 1 / (4 * dish.seeds)) / dishes.length,
       },
     }),
     ...(timed ? [compare("meanTime", "Mean germination time", { value: (d) => d.meanTime })] : []),

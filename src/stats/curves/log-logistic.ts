@@ -1,3 +1,4 @@
+import { sumOf } from "../../lists/numbers.js";
 import { t95, varianceReach, z95 } from "../distributions.js";
 import {
   bandPoint,
@@ -10,7 +11,7 @@ import { errorsAt, logLikelihood, type Chance, type QuantityError } from "../fit
 import { maximize, type Maximum } from "../fitting/maximize.js";
 import { mergeSpans, type ObservedDish, type Span } from "../observations.js";
 import type { Bounds, FitParameters, GerminationFit } from "../results.js";
-import { evenGrid, largest, smallest, sum } from "../summaries.js";
+import { evenGrid, largest, smallest } from "../summaries.js";
 import { figure } from "../wording.js";
 import type { Steps } from "./turnbull.js";
 
@@ -51,12 +52,13 @@ export function maximizeLogLogistic(dishes: readonly ObservedDish[]): Maximum | 
   const events = spans.filter((span) => span.by < Infinity);
   if (largest(events, (span) => span.after) <= smallest(events, (span) => span.by)) return null;
 
-  const germinated = sum(events, (span) => span.count);
+  const germinated = sumOf(events, (span) => span.count);
   const logMiddle = (span: Span): number => Math.log((span.after + span.by) / 2);
-  const center = sum(events, (span) => span.count * logMiddle(span)) / germinated;
-  const scatter = sum(events, (span) => span.count * (logMiddle(span) - center) ** 2) / germinated;
+  const center = sumOf(events, (span) => span.count * logMiddle(span)) / germinated;
+  const scatter =
+    sumOf(events, (span) => span.count * (logMiddle(span) - center) ** 2) / germinated;
   const logSlope = Math.log(Math.PI / Math.sqrt(3 * scatter + 1e-3));
-  const share = germinated / sum(spans, (span) => span.count);
+  const share = germinated / sumOf(spans, (span) => span.count);
   const from = (start: number[]): Maximum =>
     maximize(logLikelihood(spanChance, spans), {
       start,
@@ -138,7 +140,7 @@ function slopeBounds(
 
 /** One curve for the dishes of a treatment. */
 export function fitLogLogistic(dishes: readonly ObservedDish[], observed: Steps): GerminationFit {
-  const germinated = sum(dishes, (dish) => dish.germinated);
+  const germinated = sumOf(dishes, (dish) => dish.germinated);
   if (germinated === 0) return noFit("no_germination", "No seed germinated.");
   const maximum = maximizeLogLogistic(dishes);
   if (!maximum) return unidentified(dishes, observed);

@@ -1,6 +1,7 @@
+import { sumOf } from "../../lists/numbers.js";
 import type { Span } from "../observations.js";
 import type { TreatmentResult } from "../results.js";
-import { ascendingDistinct, sum } from "../summaries.js";
+import { ascendingDistinct } from "../summaries.js";
 
 export type Steps = TreatmentResult["observed"];
 
@@ -48,7 +49,7 @@ function selfConsistent(
   counts: readonly number[],
   cells: number,
 ): Float64Array {
-  const seeds = sum(counts, (count) => count);
+  const seeds = sumOf(counts, (count) => count);
   const cumulative = Float64Array.from({ length: cells + 1 }, (_, cell) => cell / cells);
   const changes = new Float64Array(cells + 1);
   for (let round = 0, moved = 1; round < 2000 && moved > 1e-10; round++) {

@@ -1,6 +1,6 @@
+import { sumOf } from "../../lists/numbers.js";
 import { t95, z95 } from "../distributions.js";
 import type { Bounds, CurvePoint } from "../results.js";
-import { sum } from "../summaries.js";
 
 /**
  * Student's interval on the error between dishes. A few dishes can agree by chance, so it is never
@@ -18,12 +18,12 @@ interface RatioPart {
 
 /** Half-width for Σtop / Σbottom, whose error would be `se` were seeds independent. */
 export function ratioHalfWidth(parts: readonly RatioPart[], se: number): number {
-  const bottom = sum(parts, (part) => part.bottom);
-  const ratio = sum(parts, (part) => part.top) / bottom;
+  const bottom = sumOf(parts, (part) => part.bottom);
+  const ratio = sumOf(parts, (part) => part.top) / bottom;
   const df = parts.length - 1;
   if (df === 0) return halfWidth(se, null, NaN);
   // The jackknife: how far the ratio moves without each dish.
-  const shifts = sum(
+  const shifts = sumOf(
     parts,
     (part) => ((part.top - ratio * part.bottom) / (bottom - part.bottom)) ** 2,
   );
@@ -47,8 +47,8 @@ function wilson(share: number, pull: number): Bounds {
 
 /** Interval of a pooled share, from each dish's successes and trials. */
 export function pooledShareBounds(parts: readonly RatioPart[]): Bounds {
-  const trials = sum(parts, (part) => part.bottom);
-  const share = sum(parts, (part) => part.top) / trials;
+  const trials = sumOf(parts, (part) => part.bottom);
+  const share = sumOf(parts, (part) => part.top) / trials;
   const se = Math.sqrt((share * (1 - share)) / trials);
   if (se === 0) return wilson(share, z95 ** 2 / trials);
   return proportionBounds(share, ratioHalfWidth(parts, se));

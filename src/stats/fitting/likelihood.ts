@@ -1,6 +1,6 @@
 import { Matrix } from "ml-matrix";
+import { sumOf } from "../../lists/numbers.js";
 import { t95 } from "../distributions.js";
-import { sum } from "../summaries.js";
 import { halfWidth } from "./intervals.js";
 import { curvature, evaluate, solvePositive, type Maximum, type Objective } from "./maximize.js";
 
@@ -88,7 +88,7 @@ export function errorsAt(
       Math.sqrt(
         Math.max(
           0,
-          sum(slopes, (a, i) => sum(slopes, (b, j) => a * matrix.get(i, j) * b)),
+          sumOf(slopes, (a, i) => sumOf(slopes, (b, j) => a * matrix.get(i, j) * b)),
         ),
       );
     const se = deviation(covariance);

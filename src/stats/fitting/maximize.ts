@@ -1,5 +1,5 @@
 import { CholeskyDecomposition, Matrix } from "ml-matrix";
-import { sum } from "../summaries.js";
+import { sumOf } from "../../lists/numbers.js";
 
 /** Returns the value at `point`, or -Infinity outside its domain, and adds to `gradient`. */
 export type Objective = (point: readonly number[], gradient: number[]) => number;
@@ -69,7 +69,7 @@ export function maximize(objective: Objective, { start, lower, upper }: Search):
       const damped = damping === 0 ? hessian : Matrix.mul(scale, damping).add(hessian);
       const step = solvePositive(damped, slope)?.getColumn(0);
       if (!step) continue;
-      const promised = sum(free, (at, row) => gradient[at]! * step[row]!);
+      const promised = sumOf(free, (at, row) => gradient[at]! * step[row]!);
       if (promised < 1e-13 * (1 + Math.abs(value))) return false;
       const shrink = Math.max(1, Math.hypot(...step) / 2);
       const next = [...point];

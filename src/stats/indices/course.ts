@@ -1,5 +1,5 @@
+import { sumOf } from "../../lists/numbers.js";
 import type { ObservedDish } from "../observations.js";
-import { sum } from "../summaries.js";
 import { figure } from "../wording.js";
 
 /** A look after sowing, in the symbols of `indexNotation`. */
@@ -55,7 +55,7 @@ export function courseOf(dish: ObservedDish, daysPerUnit: number, dailyGrid: boo
     );
   };
   const timed = dish.germinated - dish.beforeTest;
-  const MGT = sum(looks, ({ n, t }) => n * t) / timed;
+  const MGT = sumOf(looks, ({ n, t }) => n * t) / timed;
   const atOneLook = looks.some(({ n }) => n === timed);
   return {
     N: dish.seeds,
@@ -66,7 +66,7 @@ export function courseOf(dish: ObservedDish, daysPerUnit: number, dailyGrid: boo
     grid: dailyGrid ? byDay() : looks,
     timed,
     MGT,
-    squares: atOneLook ? 0 : sum(looks, ({ n, t }) => n * (t - MGT) ** 2),
+    squares: atOneLook ? 0 : sumOf(looks, ({ n, t }) => n * (t - MGT) ** 2),
   };
 }
 

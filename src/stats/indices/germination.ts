@@ -1,4 +1,5 @@
-import { largest, sum } from "../summaries.js";
+import { sumOf } from "../../lists/numbers.js";
+import { largest } from "../summaries.js";
 import { timeToCount, type Course, type Look } from "./course.js";
 import { derived, index, type Index, type IndexValue } from "./definition.js";
 
@@ -8,13 +9,13 @@ export const indexNotation =
   "time and s the standard deviation of the germination times.";
 
 export function maguire({ grid }: Course): number {
-  return sum(grid, ({ n, t }) => n / t);
+  return sumOf(grid, ({ n, t }) => n / t);
 }
 
-const accumulated = ({ grid }: Course): number => sum(grid, ({ C, t }) => C / t);
-const timson = ({ grid }: Course): number => sum(grid, ({ P }) => P);
-const melville = ({ looks, T }: Course): number => sum(looks, ({ n, t }) => (T - t) * n);
-const shmueli = ({ grid }: Course): number => sum(grid, ({ n }, i) => n * (grid.length - 1 - i));
+const accumulated = ({ grid }: Course): number => sumOf(grid, ({ C, t }) => C / t);
+const timson = ({ grid }: Course): number => sumOf(grid, ({ P }) => P);
+const melville = ({ looks, T }: Course): number => sumOf(looks, ({ n, t }) => (T - t) * n);
+const shmueli = ({ grid }: Course): number => sumOf(grid, ({ n }, i) => n * (grid.length - 1 - i));
 const peakCount = ({ grid }: Course): number => largest(grid, ({ n }) => n);
 const peakValue = ({ grid }: Course): number => largest(grid, ({ P, t }) => P / t);
 const firstTime = ({ looks }: Course): number => looks.find(({ n }) => n > 0)!.t;
@@ -40,7 +41,7 @@ function peakTime(course: Course): number {
 }
 
 function uncertainty({ grid, timed }: Course): number {
-  return sum(grid, ({ n }) => (n > 0 ? (n / timed) * Math.log2(timed / n) : 0));
+  return sumOf(grid, ({ n }) => (n > 0 ? (n / timed) * Math.log2(timed / n) : 0));
 }
 
 /** Why a dish has no time, or no spread of times. */
@@ -84,7 +85,7 @@ export const timeIndices: Index[] = [
   index("meanDailyCount", "Mean daily number germinated", "G/T", "seeds/d", (c) => c.G / c.T),
   index("timson", "Timson's index", "Σ Pᵢ", "%", timson),
   index("timsonKhanUngar", "Timson's index (Khan-Ungar)", "Σ Pᵢ / T", "%/d", (c) => timson(c) / c.grid.at(-1)!.t),
-  index("george", "George's index", "Σ Cᵢ", "seeds", (c) => sum(c.grid, ({ C }) => C)),
+  index("george", "George's index", "Σ Cᵢ", "seeds", (c) => sumOf(c.grid, ({ C }) => C)),
   index("melville", "Melville's index", "Σ (T − tᵢ)nᵢ / N", "d", (c) => melville(c) / c.N),
   index("emergenceRate", "Emergence rate index (Shmueli-Goldberg)", "Σ nᵢ(k − i)", "seeds", shmueli),
   index("peakValue", "Peak value (PV)", "max Pᵢ/tᵢ", "%/d", peakValue),
@@ -116,7 +117,7 @@ export const timeIndices: Index[] = [
     index("uncertainty", "Uncertainty (U)", "−Σ (nᵢ/G) log₂(nᵢ/G)", "bits", uncertainty),
   ]),
   ...needing(2, [
-    index("synchrony", "Synchrony (Z)", "Σ nᵢ(nᵢ − 1) / (G(G − 1))", "", (c) => sum(c.grid, ({ n }) => n * (n - 1)) / (c.timed * (c.timed - 1))),
+    index("synchrony", "Synchrony (Z)", "Σ nᵢ(nᵢ − 1) / (G(G − 1))", "", (c) => sumOf(c.grid, ({ n }) => n * (n - 1)) / (c.timed * (c.timed - 1))),
     index("timeVariance", "Variance of germination time", "Σ nᵢ(tᵢ − MGT)² / (G − 1)", "d²", timeVariance),
     index("timeSd", "Standard deviation of germination time", "s", "d", (c) => Math.sqrt(timeVariance(c))),
     index("timeSe", "Standard error of MGT", "s/√G", "d", (c) => Math.sqrt(timeVariance(c) / c.timed)),

@@ -1,5 +1,6 @@
+import { sumOf, mean } from "../../lists/numbers.js";
 import type { Seedling } from "../dish.js";
-import { mean, sum, variance } from "../summaries.js";
+import { variance } from "../summaries.js";
 import { derived, index, type Index, type IndexValue } from "./definition.js";
 import { maguire } from "./germination.js";
 
@@ -14,7 +15,7 @@ function uniformityByDeviation(lengths: readonly number[]): IndexValue {
   const living = lengths.filter((length) => length > 0);
   if (living.length < 2) return "Fewer than two seedlings were measured.";
   const center = mean(lengths);
-  const deviation = sum(living, (length) => Math.abs(length - center)) / sum(living, (l) => l);
+  const deviation = sumOf(living, (length) => Math.abs(length - center)) / sumOf(living, (l) => l);
   return 1000 * (1 - deviation) - 50 * (1 - living.length / lengths.length);
 }
 

@@ -1,7 +1,9 @@
+import { groupsOf } from "../../lists/group.js";
+import { sumOf } from "../../lists/numbers.js";
 import { logisticShare } from "../curves/log-logistic.js";
 import { errorsAt, logLikelihood, type Chance, type Errors } from "../fitting/likelihood.js";
 import { maximize } from "../fitting/maximize.js";
-import { groupBy, largest, smallest, sum } from "../summaries.js";
+import { largest, smallest } from "../summaries.js";
 
 /** A dish's final count. Doses are scaled so that the highest is 1. */
 export interface DosedDish {
@@ -54,15 +56,15 @@ interface Outcome {
 
 function outcomesOf(dishes: readonly DosedDish[]): Outcome[] {
   const { dose } = dishes[0]!;
-  const count = sum(dishes, (dish) => dish.germinated);
+  const count = sumOf(dishes, (dish) => dish.germinated);
   return [
     { dose, germinated: true, count },
-    { dose, germinated: false, count: sum(dishes, (dish) => dish.seeds) - count },
+    { dose, germinated: false, count: sumOf(dishes, (dish) => dish.seeds) - count },
   ].filter((outcome) => outcome.count > 0);
 }
 
 export function pooledShare(dishes: readonly DosedDish[]): number {
-  return sum(dishes, (dish) => dish.germinated) / sum(dishes, (dish) => dish.seeds);
+  return sumOf(dishes, (dish) => dish.germinated) / sumOf(dishes, (dish) => dish.seeds);
 }
 
 /** Binomial likelihood, from a start at each of a few doses. `dishes` are in order of dose. */
@@ -73,7 +75,7 @@ export function fitDoseCurve(shape: Shape, dishes: readonly DosedDish[]): DoseCu
     derivatives.forEach((derivative, at) => (derivatives[at] = -derivative));
     return 1 - share;
   };
-  const byDose = groupBy(dishes, (dish) => dish.dose);
+  const byDose = groupsOf(dishes, (dish) => dish.dose);
   const objective = logLikelihood(chance, byDose.flatMap(outcomesOf));
   const inner = (share: number): number => 0.02 + 0.96 * share;
   const lowest = Math.log(smallest(dishes, (dish) => dish.dose || 1));

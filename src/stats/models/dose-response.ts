@@ -1,9 +1,11 @@
+import { groupsOf } from "../../lists/group.js";
+import { sumOf } from "../../lists/numbers.js";
 import { amountOf, isDose, saidOf, seriesAlong, type Factor, type Treatment } from "../design.js";
 import { fTail } from "../distributions.js";
 import { bandPoint, logBounds, logit, scaleBounds } from "../fitting/intervals.js";
 import type { ObservedDish } from "../observations.js";
 import type { DoseResponse, Estimate } from "../results.js";
-import { evenGrid, groupBy, largest, sum } from "../summaries.js";
+import { evenGrid, largest } from "../summaries.js";
 import { figure, percent, withInterval } from "../wording.js";
 import {
   fitDoseCurve,
@@ -36,17 +38,17 @@ function noCurve(summary: string): Fitted {
 
 /** Binomial log-likelihood when each group has a share of its own. */
 function saturated(groups: readonly (readonly DosedDish[])[]): number {
-  return sum(groups, (group) => {
+  return sumOf(groups, (group) => {
     const share = pooledShare(group);
     const entropy = share * Math.log(share || 1) + (1 - share) * Math.log(1 - share || 1);
-    return entropy * sum(group, (dish) => dish.seeds);
+    return entropy * sumOf(group, (dish) => dish.seeds);
   });
 }
 
 /** Quasi-likelihood F test of a curve against a flat line. */
 function changes({ shape, parameters, logLik }: DoseCurve, dishes: readonly DosedDish[]): number {
   const df = dishes.length - parameters.length;
-  const pearson = sum(dishes, ({ dose, seeds, germinated }) => {
+  const pearson = sumOf(dishes, ({ dose, seeds, germinated }) => {
     const share = shareAt(shape, parameters, dose);
     return (germinated - seeds * share) ** 2 / (seeds * share * (1 - share) + 1e-9);
   });
@@ -57,7 +59,7 @@ function changes({ shape, parameters, logLik }: DoseCurve, dishes: readonly Dose
 
 /** The best-supported shape, and the Brain-Cousens f per scaled dose wherever it was fitted. */
 function chooseCurve(dishes: readonly DosedDish[]): { curve: DoseCurve; f: Estimate | null } {
-  const shares = groupBy(dishes, (dish) => dish.dose).map(pooledShare);
+  const shares = groupsOf(dishes, (dish) => dish.dose).map(pooledShare);
   let curve = fitDoseCurve("falling", dishes);
   if (shares.length >= 4 && dishes.length > 4 && shares.at(-1)! > shares[0]!) {
     const rising = fitDoseCurve("rising", dishes);
@@ -85,7 +87,7 @@ function describe(
   scale: number,
   alpha: number,
 ): Fitted {
-  const byDose = groupBy(dishes, (dish) => dish.dose);
+  const byDose = groupsOf(dishes, (dish) => dish.dose);
   const doses = byDose.map((group) => group[0]!.dose);
   if (dishes.length < 4) return noCurve("There are too few dishes for a curve.");
   const overall = pooledShare(dishes);

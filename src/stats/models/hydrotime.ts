@@ -1,3 +1,4 @@
+import { sumOf } from "../../lists/numbers.js";
 import { heightsAt } from "../curves/turnbull.js";
 import { amountOf, type Factor } from "../design.js";
 import type { Levels } from "../dish.js";
@@ -8,7 +9,7 @@ import { maximize } from "../fitting/maximize.js";
 import { mergeSpans, type Span } from "../observations.js";
 import type { TimeUnit } from "../options.js";
 import type { Estimate, ThresholdModel } from "../results.js";
-import { evenGrid, largest, smallest, sum, variance } from "../summaries.js";
+import { evenGrid, largest, smallest, variance } from "../summaries.js";
 import { pooledLooks, type AnalyzedTreatment } from "../treatment.js";
 import { percent, withInterval } from "../wording.js";
 import { coldestBase, thresholdResult, type Frame } from "./threshold.js";
@@ -80,7 +81,7 @@ export function stressTime(
 
   const harshest = largest(series, levelOf);
   const coldest = smallest(rising, degreesOf);
-  const typicalTime = sum(rising, ({ result }) => result.meanTime!) / rising.length;
+  const typicalTime = sumOf(rising, ({ result }) => result.meanTime!) / rising.length;
   const fitted = series.filter((treatment) => degreesOf(treatment) >= coldest);
   const conditionsOf = (treatment: AnalyzedTreatment): Conditions => ({
     stress: levelOf(treatment) / harshest,
@@ -118,7 +119,7 @@ export function stressTime(
     return looks.map((time, at) => ({ seen: seen[at]!, model: percentAt(treatment, time) }));
   });
   const total = variance(compared.map(({ seen }) => seen)) * (compared.length - 1);
-  const rSquared = 1 - sum(compared, ({ seen, model }) => (seen - model) ** 2) / total;
+  const rSquared = 1 - sumOf(compared, ({ seen, model }) => (seen - model) ** 2) / total;
   if (!(rSquared >= leastRSquared)) {
     const explained = percent(100 * Math.max(0, rSquared || 0));
     return thresholdResult(frame, fitted, `It explains only ${explained} of the observed curves.`);

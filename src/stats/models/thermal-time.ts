@@ -1,10 +1,11 @@
+import { sumOf } from "../../lists/numbers.js";
 import { amountOf, type Factor } from "../design.js";
 import type { Levels } from "../dish.js";
 import { t95 } from "../distributions.js";
 import { logBounds } from "../fitting/intervals.js";
 import type { TimeUnit } from "../options.js";
 import type { Estimate, ThresholdModel } from "../results.js";
-import { largest, sum } from "../summaries.js";
+import { largest } from "../summaries.js";
 import type { AnalyzedTreatment } from "../treatment.js";
 import { withInterval } from "../wording.js";
 import { coldestBase, thresholdResult, type Frame } from "./threshold.js";
@@ -27,19 +28,19 @@ interface RateLine {
 /** Unweighted least squares through three or more rates. */
 export function rateLine(rates: readonly Rate[]): RateLine {
   const count = rates.length;
-  const center = sum(rates, ({ temperature }) => temperature) / count;
-  const level = sum(rates, ({ rate }) => rate) / count;
-  const spread = sum(rates, ({ temperature }) => (temperature - center) ** 2);
-  const slope = sum(rates, ({ temperature, rate }) => (temperature - center) * rate) / spread;
+  const center = sumOf(rates, ({ temperature }) => temperature) / count;
+  const level = sumOf(rates, ({ rate }) => rate) / count;
+  const spread = sumOf(rates, ({ temperature }) => (temperature - center) ** 2);
+  const slope = sumOf(rates, ({ temperature, rate }) => (temperature - center) * rate) / spread;
   const rateAt = (temperature: number): number => level + slope * (temperature - center);
-  const residual = sum(rates, ({ temperature, rate }) => (rate - rateAt(temperature)) ** 2);
+  const residual = sumOf(rates, ({ temperature, rate }) => (rate - rateAt(temperature)) ** 2);
   const noise = (t95(count - 2) * Math.sqrt(residual / (count - 2))) / Math.abs(slope);
   const zero = center - level / slope;
   const reach = noise * Math.sqrt(1 / count + (zero - center) ** 2 / spread);
   return {
     threshold: { value: zero, interval: { low: zero - reach, high: zero + reach } },
     theta: { value: 1 / slope, interval: logBounds(1 / slope, noise / Math.sqrt(spread)) },
-    rSquared: 1 - residual / sum(rates, ({ rate }) => (rate - level) ** 2),
+    rSquared: 1 - residual / sumOf(rates, ({ rate }) => (rate - level) ** 2),
     rateAt,
   };
 }

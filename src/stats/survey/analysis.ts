@@ -1,10 +1,11 @@
 import { InputError } from "../../files/errors.js";
+import { sumOf, mean } from "../../lists/numbers.js";
 import { designWarnings } from "../comparisons/cautions.js";
 import { alphaOf, compareTreatments, type Outcome } from "../comparisons/compare.js";
 import { designOf, type Treatment } from "../design.js";
 import { settle } from "../reasons.js";
 import type { Reasons } from "../results.js";
-import { mean, smallest, sum } from "../summaries.js";
+import { smallest } from "../summaries.js";
 import {
   densityBounds,
   dispersionOf,
@@ -53,10 +54,10 @@ function summarizePlot(
       totals.set(species, (totals.get(species) ?? 0) + count);
     }
   }
-  const area = sum(photos, (photo) => photo.area);
+  const area = sumOf(photos, (photo) => photo.area);
   const countOf = (group: PlantGroup): number =>
     group.kind === "all weeds"
-      ? sum(groups, (other) => (other.kind === "weed" ? countOf(other) : 0))
+      ? sumOf(groups, (other) => (other.kind === "weed" ? countOf(other) : 0))
       : (totals.get(group.name) ?? 0);
   const plants = groups.map((group) => {
     const count = countOf(group);
@@ -109,7 +110,7 @@ function analyzeGroup(
     }
     return {
       group: name,
-      count: sum(plots, ({ count }) => count),
+      count: sumOf(plots, ({ count }) => count),
       density: meanDensity(plots),
       interval: densityBounds(plots, patchiness),
       percentControl: settle<number>(
@@ -159,8 +160,8 @@ export function analyzeSurvey(plots: readonly Plot[], options: SurveyOptions = {
     levels,
     isControl,
     plots: units.length,
-    photos: sum(units, (plot) => plot.photos),
-    area: sum(units, (plot) => plot.area),
+    photos: sumOf(units, (plot) => plot.photos),
+    area: sumOf(units, (plot) => plot.area),
     plants: analyzed.map(({ densities }) => densities[at]!),
   }));
 

@@ -1,7 +1,8 @@
+import { sumOf, mean } from "../../lists/numbers.js";
 import { t95, z95 } from "../distributions.js";
 import { halfWidth, logBounds } from "../fitting/intervals.js";
 import type { Bounds } from "../results.js";
-import { mean, sum, variance } from "../summaries.js";
+import { variance } from "../summaries.js";
 
 /** One plot's plants of one group. */
 export interface Tally {
@@ -16,7 +17,7 @@ export function meanDensity(plots: readonly Tally[]): number {
 
 /** Variance of the log of the mean density that counting (Poisson) noise gives. */
 function countingVariance(plots: readonly Tally[]): number {
-  return sum(plots, ({ area }) => 1 / area) / plots.length ** 2 / meanDensity(plots);
+  return sumOf(plots, ({ area }) => 1 / area) / plots.length ** 2 / meanDensity(plots);
 }
 
 function relativeDensities(plots: readonly Tally[]): number[] {
@@ -31,11 +32,11 @@ function informative(treatments: readonly Tally[][]): Tally[][] {
 /** Pearson's χ² between replicate plots, per degree of freedom. */
 export function dispersionOf(treatments: readonly Tally[][]): number | null {
   const used = informative(treatments);
-  const chiSquare = sum(used, (plots) => {
-    const rate = sum(plots, ({ count }) => count) / sum(plots, ({ area }) => area);
-    return sum(plots, ({ count, area }) => (count - rate * area) ** 2 / (rate * area));
+  const chiSquare = sumOf(used, (plots) => {
+    const rate = sumOf(plots, ({ count }) => count) / sumOf(plots, ({ area }) => area);
+    return sumOf(plots, ({ count, area }) => (count - rate * area) ** 2 / (rate * area));
   });
-  return used.length > 0 ? chiSquare / sum(used, (plots) => plots.length - 1) : null;
+  return used.length > 0 ? chiSquare / sumOf(used, (plots) => plots.length - 1) : null;
 }
 
 /**
@@ -48,7 +49,7 @@ export function patchinessOf(treatments: readonly Tally[][]): number {
     const df = plots.length - 1;
     return { excess: variance(relativeDensities(plots)) - noise, weight: df / (1 + noise) ** 2 };
   });
-  const excess = sum(parts, (p) => p.weight * p.excess) / sum(parts, (p) => p.weight);
+  const excess = sumOf(parts, (p) => p.weight * p.excess) / sumOf(parts, (p) => p.weight);
   return Math.max(0, excess || 0);
 }
 
@@ -106,10 +107,10 @@ export function ratioBounds(
     return logBounds(ratio, halfWidth(Math.sqrt(counting), se, t95(gaps.length - 1)));
   }
   const sides = [treated, untreated];
-  const pooled = Math.sqrt(counting + sum(sides, (plots) => patchiness / plots.length));
+  const pooled = Math.sqrt(counting + sumOf(sides, (plots) => patchiness / plots.length));
   if (sides.some((plots) => plots.length < 2)) return logBounds(ratio, z95 * pooled);
   const errors = sides.map((plots) => variance(relativeDensities(plots)) / plots.length);
-  const total = sum(errors, Number);
-  const welchDf = total ** 2 / sum(errors, (error, at) => error ** 2 / (sides[at]!.length - 1));
+  const total = sumOf(errors, Number);
+  const welchDf = total ** 2 / sumOf(errors, (error, at) => error ** 2 / (sides[at]!.length - 1));
   return logBounds(ratio, halfWidth(pooled, total > 0 ? Math.sqrt(total) : null, t95(welchDf)));
 }

@@ -1,6 +1,6 @@
 import { InputError } from "../../files/errors.js";
 import type { Table, TableRow } from "../../files/table.js";
-import { groupBy } from "../../stats/summaries.js";
+import { groupsOf } from "../../lists/group.js";
 import type { Layout } from "./layout.js";
 import { isNamed } from "./names.js";
 import type { Times } from "./times.js";
@@ -85,7 +85,7 @@ function longDishes(table: Table, layout: Layout, times: Times): DishRows[] {
     chosen.add(best.column);
   }
   const naming = candidates.filter((column) => chosen.has(column));
-  return groupBy([...rows.keys()], (at) => keys[at]!).map((members) => ({
+  return groupsOf([...rows.keys()], (at) => keys[at]!).map((members) => ({
     name: nameFrom(table, rows[members[0]!]!, naming) || "1",
     rows: members.map((at) => rows[at]!),
   }));

@@ -1,5 +1,7 @@
 import { InputError } from "../../files/errors.js";
 import { readTable, type Table } from "../../files/table.js";
+import { groupsOf } from "../../lists/group.js";
+import { sumOf } from "../../lists/numbers.js";
 import {
   type CountAtLook,
   type CountedDish,
@@ -8,7 +10,6 @@ import {
   type Seedling,
 } from "../../stats/dish.js";
 import type { TimeUnit } from "../../stats/options.js";
-import { groupBy, sum } from "../../stats/summaries.js";
 import { counted, someOf } from "../../stats/wording.js";
 import { type DishRows, groupIntoDishes } from "./identity.js";
 import { COUNT_TABLE, type Layout, layoutOf } from "./layout.js";
@@ -102,7 +103,7 @@ function seedlingsOf(table: Table, { lengths }: Layout, times: Times, dish: Dish
     .filter((row) => lengths.some(({ column }) => !table.isBlank(row, column)))
     .sort((a, b) => times.of.get(b)![0]! - times.of.get(a)![0]!)[0];
   if (!latest) return [];
-  return groupBy(lengths, ({ seedling }) => seedling).flatMap((columns) => {
+  return groupsOf(lengths, ({ seedling }) => seedling).flatMap((columns) => {
     const parts = columns.flatMap(({ part, column }): [string, number][] => {
       const length = table.number(latest, column);
       if (length! < 0) throw table.fault(latest, "a length cannot be negative.", column);
@@ -187,7 +188,10 @@ export async function readCountTable(
   });
 
   const isTimed = dishes.some(({ looks }) => looks.length > 1);
-  const blanks = sum(found, (dish) => dish.rows.length * layout.counts.length - dish.counts.length);
+  const blanks = sumOf(
+    found,
+    (dish) => dish.rows.length * layout.counts.length - dish.counts.length,
+  );
   const empty = everyDish.filter(({ counts }) => counts.length === 0).map(({ name }) => name);
   const assumption = `Times are taken as ${times.unit}s; --time-unit sets another unit.`;
   const isUnitDoubtful =

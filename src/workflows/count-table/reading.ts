@@ -1,6 +1,6 @@
 import { InputError } from "../../files/errors.js";
+import { sumOf } from "../../lists/numbers.js";
 import type { CountedDish } from "../../stats/dish.js";
-import { sum } from "../../stats/summaries.js";
 
 export interface Reading {
   cumulative: boolean;
@@ -38,7 +38,7 @@ export function inferReading(source: string, dishes: readonly CountedDish[]): Re
     return { cumulative: false, evidence: "and would read the same as totals" };
 
   const falls = steps.filter(({ before, count }) => count < before);
-  const overfull = dishes.find(({ counts, seeds }) => sum(counts, ({ count }) => count) > seeds);
+  const overfull = dishes.find(({ counts, seeds }) => sumOf(counts, ({ count }) => count) > seeds);
   const [fall] = falls;
   if (fall && falls.length > MOST_SLIPS_SHARE * steps.length) {
     return {

@@ -1,6 +1,6 @@
 import type { Table, TableRow } from "../../files/table.js";
+import { groupsOf } from "../../lists/group.js";
 import type { Levels } from "../../stats/dish.js";
-import { groupBy } from "../../stats/summaries.js";
 import { type DishRows, folded } from "./identity.js";
 import type { Layout } from "./layout.js";
 import { type ColumnKind, isNamed } from "./names.js";
@@ -34,12 +34,12 @@ const NOT_TREATMENTS: ColumnKind[] = [
 /** A dish's rows that fill the column, in groups of one value each, the commonest first. */
 function valuesIn(table: Table, { rows }: DishRows, column: number): TableRow[][] {
   const filled = rows.filter((row) => table.text(row, column) !== "");
-  const spellings = groupBy(filled, (row) => table.text(row, column)).sort(
+  const spellings = groupsOf(filled, (row) => table.text(row, column)).sort(
     (a, b) => b.length - a.length,
   );
   const meaning = ([row]: TableRow[]): string =>
     String(table.numberIfAny(row!, column) ?? folded(table.text(row!, column)));
-  return groupBy(spellings, meaning).map((same) => same.flat());
+  return groupsOf(spellings, meaning).map((same) => same.flat());
 }
 
 /** The row that gives a dish's one value of a column. */
@@ -97,8 +97,8 @@ function levelsOf(
   }
   // Beside a level such as "control", doses stay text, but with a decimal point.
   const spelledAs = new Map(texts.map((text) => [text, text.replace(COMMA_DOSE, "$1.")]));
-  for (const same of groupBy(texts, folded)) {
-    const [usual, ...others] = groupBy(same, (text) => text).sort((a, b) => b.length - a.length);
+  for (const same of groupsOf(texts, folded)) {
+    const [usual, ...others] = groupsOf(same, (text) => text).sort((a, b) => b.length - a.length);
     for (const other of others) {
       // Genotypes AA and Aa are two treatments, and each has replicates of its own.
       const isSlip = other.length === 1 && usual!.length > 1;

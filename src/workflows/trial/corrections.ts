@@ -1,9 +1,9 @@
 import { writeFile } from "node:fs/promises";
+import { distance, type Point } from "../../boxes/box.js";
 import { formatCsvRows } from "../../files/csv.js";
 import { readTable, type Table, type TableRow } from "../../files/table.js";
-import { groupBy } from "../../photos/series.js";
+import { groupBy } from "../../lists/group.js";
 import type { Outcome } from "../../tracking/dish.js";
-import { distance, type Point } from "../../tracking/pose.js";
 import type { TrialSeed } from "./results.js";
 import { nameKey } from "./series.js";
 

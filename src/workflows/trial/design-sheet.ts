@@ -1,6 +1,6 @@
 import { InputError } from "../../files/errors.js";
 import { headerKey, readTable, type Table, type TableRow } from "../../files/table.js";
-import { groupBy } from "../../photos/series.js";
+import { groupBy } from "../../lists/group.js";
 import { listed } from "../../report/format.js";
 import { designOf } from "../../stats/design.js";
 import type { Levels } from "../../stats/dish.js";

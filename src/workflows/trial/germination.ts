@@ -1,7 +1,7 @@
 import { basename, join } from "node:path";
 import { HOURS_PER } from "../../files/durations.js";
 import { InputError } from "../../files/errors.js";
-import { groupBy } from "../../photos/series.js";
+import { groupBy } from "../../lists/group.js";
 import { counted, listed } from "../../report/format.js";
 import type { Section } from "../../report/page.js";
 import { stagesSection } from "../../report/trial/stages.js";
@@ -166,7 +166,7 @@ export async function germinationTrial(
     analysis,
     dishes: observed,
     ...(await outputOptions(context, finder, germinated, extras, {
-      sections: [stages.section, ...scored.sections],
+      sections: [extras.comment?.(analysis), stages.section, ...scored.sections],
       figures: stages.figures,
       methods: [
         `Seeds of the class ${listed(germinated).replace(/ and (?!.* and )/, " or ")} counted as germinated.`,

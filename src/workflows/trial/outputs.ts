@@ -7,6 +7,7 @@ import type { TrueCurve } from "../../report/germination/curves.js";
 import type { Section } from "../../report/page.js";
 import { photoGallery } from "../../report/trial/gallery.js";
 import { modelErrorSection } from "../../report/trial/model-error.js";
+import type { GerminationAnalysis } from "../../stats/results.js";
 import type { OutputOptions } from "../analysis-outputs.js";
 import type { TrialContext } from "./context.js";
 import type { DishFinder, SharedPhoto } from "./dishes.js";
@@ -14,8 +15,8 @@ import type { DishFinder, SharedPhoto } from "./dishes.js";
 /** What a caller that knows more than the photos adds to the report. */
 export interface TrialExtras extends Pick<ReportAdditions, "title" | "subtitle" | "simulated"> {
   trueCurves?: readonly TrueCurve[];
-  /** Placed before the trial's own sections. */
-  sections?: readonly Section[];
+  /** A section on a germination trial's results, placed before the trial's own. */
+  comment?: (analysis: GerminationAnalysis) => Section;
 }
 
 function regionsTable(shared: readonly SharedPhoto[]): TidyTable {
@@ -82,7 +83,6 @@ export async function outputOptions(
     ),
     warnings: [...messages.warnings],
     sections: [
-      ...(extras.sections ?? []),
       shared.length > 0 && (await regionsSection(shared)),
       ...own.sections,
       modelErrorSection(card.check, germinated),

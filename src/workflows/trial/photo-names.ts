@@ -1,7 +1,7 @@
 import { sep } from "node:path";
 import type { Table, TableRow } from "../../files/table.js";
+import { groupBy } from "../../lists/group.js";
 import { isPhotoPath } from "../../photos/find.js";
-import { groupBy } from "../../photos/series.js";
 
 export const PHOTO_COLUMN = ["photo", "image", "file", "filename", "picture", "path"];
 

@@ -1,8 +1,8 @@
 import { basename } from "node:path";
 import { hoursBetween, type DateTime } from "../../files/dates.js";
 import { InputError } from "../../files/errors.js";
+import { orderStatistic } from "../../lists/numbers.js";
 import { counted, listed, significant } from "../../report/format.js";
-import { orderStatistic } from "../../tracking/quantile.js";
 import type { Messages } from "./messages.js";
 import type { Series } from "./series.js";
 import type { TimeSource } from "./time-sources.js";

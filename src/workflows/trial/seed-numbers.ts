@@ -1,9 +1,9 @@
 import { readFile } from "node:fs/promises";
 import { join } from "node:path";
 import { z } from "zod";
+import { distance, type Point } from "../../boxes/box.js";
 import { writeAtomic } from "../../files/atomic.js";
 import { PointGrid } from "../../tracking/grid.js";
-import { distance, type Point } from "../../tracking/pose.js";
 import { CACHE_FOLDER } from "./photo-cache.js";
 
 /** By dish: x and y of seed 1, of seed 2 and so on. */

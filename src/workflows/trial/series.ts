@@ -1,7 +1,8 @@
 import { basename, dirname, relative, sep } from "node:path";
 import { commonFolder } from "../../datasets/write.js";
+import { groupBy } from "../../lists/group.js";
 import { stemOf, timeInName, type NamedTime } from "../../photos/capture-time.js";
-import { frameNumber, groupBy, originalOf } from "../../photos/series.js";
+import { frameNumber, originalOf } from "../../photos/series.js";
 
 export interface Shot extends Omit<NamedTime, "rest"> {
   path: string;

@@ -1,5 +1,6 @@
 import { setImmediate } from "node:timers/promises";
 import { InputError } from "../../files/errors.js";
+import { orderStatistic } from "../../lists/numbers.js";
 import { counted, listed } from "../../report/format.js";
 import {
   trackDish,
@@ -7,7 +8,6 @@ import {
   type TrackedDish,
   type TrackedSeed,
 } from "../../tracking/dish.js";
-import { orderStatistic } from "../../tracking/quantile.js";
 import { splitByRegion } from "../../tracking/regions.js";
 import type { NamedStaging } from "./classes.js";
 import type { TrialContext } from "./context.js";

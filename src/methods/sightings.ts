@@ -1,0 +1,83 @@
+import { type ScaledPhoto, UPRIGHT, within } from "../augment/patch.js";
+import type { Source } from "../augment/training-views.js";
+import { area, type Box, type Detection } from "../boxes/box.js";
+import { averagePrecisions } from "../evaluation/average-precision.js";
+import { countedDetections } from "../evaluation/counted.js";
+import { plainPatch, predictPatches, whileFused } from "../inference/predict.js";
+import { chunksOf } from "../lists/group.js";
+import { meanOfDefined } from "../lists/numbers.js";
+import type { Random } from "../random/random.js";
+import type { MethodContext } from "./method.js";
+
+/** What the teacher found in one region under each test-time view, in the photo's own pixels. */
+export interface Sighting {
+  photo: ScaledPhoto;
+  region: Box;
+  views: Detection[][];
+}
+
+export interface Look {
+  /** The teacher sees at most this square of a photo. */
+  windowSide: number;
+  /** How many of: upright, flipped sideways, flipped over, and both. */
+  views: number;
+  minScore: number;
+  random: Random;
+}
+
+const FLIPS = [false, true].flatMap((flipY) =>
+  [false, true].map((flipX) => ({ ...UPRIGHT, flipX, flipY })),
+);
+const PHOTOS_AT_ONCE = 8;
+const PHOTOS_FOR_FIT = 12;
+
+/** A square of `side` pixels anywhere in a photo, or less where the photo is smaller. */
+export function randomWindow(photo: ScaledPhoto, side: number, random: Random): Box {
+  const [width, height] = [Math.min(side, photo.width), Math.min(side, photo.height)];
+  const x1 = random.integer(photo.width - width + 1);
+  const y1 = random.integer(photo.height - height + 1);
+  return { x1, y1, x2: x1 + width, y2: y1 + height };
+}
+
+/** Runs the fused teacher over photos. Damaged ones are left out. */
+export function sight(
+  { teacher, runtime, store }: MethodContext,
+  photos: readonly ScaledPhoto[],
+  { windowSide, views, minScore, random }: Look,
+): Promise<Sighting[]> {
+  return whileFused(teacher, async () => {
+    const sightings: Sighting[] = [];
+    for (const some of chunksOf(photos, PHOTOS_AT_ONCE)) {
+      const pixels = await store.load(some);
+      for (const photo of some.filter(({ path }) => pixels.has(path))) {
+        const region = randomWindow(photo, windowSide, random);
+        const patches = FLIPS.slice(0, views).map((turn) => plainPatch(photo, region, turn));
+        sightings.push({
+          photo,
+          region,
+          views: predictPatches({ detector: teacher, runtime }, patches, pixels, minScore),
+        });
+      }
+    }
+    return sightings;
+  });
+}
+
+/** The teacher's mAP50 on a few labelled photos, with each object given only its best class. */
+export async function teacherFit(
+  context: MethodContext,
+  look: Omit<Look, "views">,
+): Promise<number> {
+  const sample = look.random.shuffled(context.labeled).slice(0, PHOTOS_FOR_FIT);
+  const labelsOf = new Map<ScaledPhoto, Source>(sample.map((source) => [source.photo, source]));
+  const sightings = await sight(context, [...labelsOf.keys()], { ...look, views: 1 });
+  const anyScore = new Array<number>(context.classCount).fill(0);
+  const scored = sightings.map(({ photo, region, views }) => ({
+    truth: labelsOf
+      .get(photo)!
+      .boxes.map((box) => within(box, region))
+      .filter((box) => area(box) > 0),
+    detections: countedDetections(views[0]!, anyScore),
+  }));
+  return meanOfDefined(averagePrecisions(scored, context.classCount).map(({ ap50 }) => ap50)) ?? 0;
+}
