@@ -21,10 +21,11 @@ const plainTypes: Record<string, string> = {
   ScalarType: "DType",
   MemoryFormat: "MemoryFormat",
   Layout: "number",
-  Generator: "never",
 };
 
 function typeOf(type: string, listPrefix = "readonly "): string {
+  // The bridge has only the engine's own generator.
+  if (type === "Generator?") return "null";
   if (type.endsWith("?")) return `${typeOf(type.slice(0, -1))} | null`;
   if (type.endsWith("[]")) return `${listPrefix}(${typeOf(type.slice(0, -2))})[]`;
   const plain = plainTypes[type];

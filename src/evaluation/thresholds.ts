@@ -11,6 +11,11 @@ const BIAS_WEIGHT = 0.25;
 const PLATEAU = 0.01;
 /** A class with this many objects trusts its own curve as much as that of all classes together. */
 const PRIOR_OBJECTS = 10;
+/**
+ * No class goes under this share of the threshold that suits all classes together. One that is
+ * always outscored would otherwise fill its count with whatever faint boxes are left.
+ */
+const LEAST_SHARE = 0.5;
 
 /** `counted` and `right` hold the detections at or above each candidate. */
 interface Tally {
@@ -61,6 +66,7 @@ export function chooseThresholds(photos: readonly ScoredPhoto[], classCount: num
   return tallies.map((tally) => {
     // A class that was never found has a curve that only rewards false detections.
     const trust = tally.right[0] === 0 ? 0 : tally.objects / (tally.objects + PRIOR_OBJECTS);
-    return middleOfPlateau(merits(tally).map((own, at) => trust * own + (1 - trust) * shared[at]!));
+    const blended = merits(tally).map((own, at) => trust * own + (1 - trust) * shared[at]!);
+    return Math.max(middleOfPlateau(blended), LEAST_SHARE * middleOfPlateau(shared));
   });
 }

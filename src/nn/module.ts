@@ -37,7 +37,9 @@ export abstract class Module {
   }
 
   #ownTensors(): [string, Tensor][] {
-    return Object.entries(this).filter((entry) => entry[1] instanceof Tensor);
+    return Object.entries(this).filter(
+      (entry): entry is [string, Tensor] => entry[1] instanceof Tensor,
+    );
   }
 
   state(): State {

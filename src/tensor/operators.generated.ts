@@ -26,7 +26,7 @@ export abstract class TensorOperators extends Scoped {
   }
 
   /** `aten::uniform_(Tensor(a!) self, float from=0., float to=1., *, Generator? generator=None) -> Tensor(a!)` */
-  uniform_(options: { from?: number; to?: number; generator?: never | null } = {}): Tensor {
+  uniform_(options: { from?: number; to?: number; generator?: null } = {}): Tensor {
     return dispatch("aten::uniform_", [this, options.from, options.to, options.generator]);
   }
 

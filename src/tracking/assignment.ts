@@ -53,7 +53,8 @@ function candidatesFor(
       (0.5 + 0.5 / (1 + 16 * offset * offset)) *
       (0.2 + 0.8 * iou(expected.outline, sighting)) *
       Math.sqrt(filled) *
-      (0.4 + 0.3 * Math.min(2, sighting.strength)) *
+      // A faint box around the seed alone must not keep it from a clear one that has its root too.
+      Math.min(1, 0.7 * sighting.strength, 0.4 + 0.3 * sighting.strength) *
       // A speck seen once must not take a box from a seed that has been there all along.
       (0.4 + 0.15 * Math.min(4, expected.track.confidentSightings));
     if (affinity < least) continue;

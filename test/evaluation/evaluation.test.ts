@@ -101,3 +101,21 @@ test("thresholds lie in the middle of each class's gap, and an unseen class borr
   expect(unseen).toBeCloseTo(0.2, 1);
   expect(chooseThresholds([], 2)).toEqual([0.25, 0.25]);
 });
+
+it("does not fill a class's count with faint boxes where the others need a high score", () => {
+  const box = (place, classId, score?) => ({
+    x1: 50 * place,
+    y1: 0,
+    x2: 50 * place + 20,
+    y2: 20,
+    classId,
+    score,
+  });
+  const photos = Array.from({ length: 40 }, () => ({
+    truth: [0, 1, 2, 3].map((place) => box(place, 0)).concat(box(4, 1)),
+    detections: [0, 1, 2, 3]
+      .flatMap((place) => [box(place, 0, 0.8), box(place + 5, 0, 0.4)])
+      .concat(box(4, 1, 0.035), box(9, 1, 0.025)),
+  }));
+  expect(chooseThresholds(photos, 2)[1]).toBeGreaterThan(0.25);
+});

@@ -100,6 +100,16 @@ describe("identity", () => {
 });
 
 describe("the change point", () => {
+  test("follows a clear box with the root, not a faint one that lingers on the seed", () => {
+    const dish = track(8, (hour) =>
+      SCATTERED.flatMap((place) =>
+        hour < 3 ? [seed(place)] : [seed(place, 0, 0, 0.12), seed(place, 18, 1, 0.7)],
+      ),
+    );
+    expect(dish.seeds.map(({ outcomes }) => outcomes[0].by)).toEqual(SCATTERED.map(() => 3));
+    expect(dish.seeds[0].outcomes[0].confidence).toBeGreaterThan(0.9);
+  });
+
   /** u: ungerminated, g: germinated, b: both classes with germinated ahead, -: missed. */
   const outcomeOf = (looks) => {
     const place = [550, 550];
