@@ -1,5 +1,5 @@
 import { area, intersection, distance } from "../boxes/box.js";
-import { orderStatistic } from "../lists/numbers.js";
+import { mean, orderStatistic } from "../lists/numbers.js";
 import type { Followed } from "./follow.js";
 import { PointGrid } from "./grid.js";
 import { isConfident, longSide } from "./sightings.js";
@@ -26,6 +26,8 @@ const MAX_MOVE = 6;
 /** How far beyond a seedling's box its root may come up again, in diameters. */
 const ROOT_REACH = 2.5;
 const TOUCHING = 0.25;
+/** An object that scores under this share of what its dish's seeds do may be debris. */
+const SEEDLIKE_SCORE = 0.85;
 
 /** The frames in which every seed that lies in the open should have been seen at least once. */
 function openingFrames(frames: number): number {
@@ -109,16 +111,50 @@ function credibilityInTheOpen(track: Track, frames: number, isOffshoot: () => bo
   return track.sprouted > 0.7 ? sinceFound : Math.max(0.7 * throughout, 0.4 * sinceFound);
 }
 
+/** The mean score of its first sightings, when the seeds of a dish still look alike. */
+function earlyScore({ sightings }: Track, frames: number): number {
+  const early = sightings.slice(0, 2 * openingFrames(frames));
+  return mean(early.map(({ evidence, stage }) => evidence[stage]!));
+}
+
+/**
+ * A crumb passes the threshold in every photo, but with a far lower score than the seeds, and it
+ * never sprouts. Seeds that touch score low too, so only objects that lie alone are doubted.
+ */
+function doubtDebris(ranked: Ranked[], frames: number): Ranked[] {
+  const credible = ranked.flatMap(({ track, credibility }) =>
+    credibility >= CREDIBLE ? [track] : [],
+  );
+  if (credible.length === 0) return ranked;
+  const usual = orderStatistic(
+    credible.map((track) => earlyScore(track, frames)),
+    0.5,
+  );
+  const grid = new PointGrid(credible.map(({ origin }) => origin));
+  return ranked.map(({ track, credibility }) => {
+    const hasGrown = track.sprouted > 0.5 && track.confidentSightings > 0.75 * frames;
+    const isCrowded = grid
+      .near(track.origin, (1 + TOUCHING) * track.size)
+      .some((at) => credible[at] !== track);
+    if (hasGrown || isCrowded) return { track, credibility };
+    const likeness = Math.min(1, earlyScore(track, frames) / usual / SEEDLIKE_SCORE);
+    // It may still fill a place on the sheet that nothing else does.
+    const least = Math.min(credibility, CREDIBLE / 2);
+    return { track, credibility: Math.max(least, credibility * likeness ** 2) };
+  });
+}
+
 /** Among seeds that all start small, a long "seedling" that never grows is a rim or a fibre. */
 function rankInTheOpen(
   tracks: readonly Track[],
   frames: number,
   isOffshoot: OffshootTest,
 ): Ranked[] {
-  const ranked = tracks.map((track) => ({
+  const byPresence = tracks.map((track) => ({
     track,
     credibility: credibilityInTheOpen(track, frames, () => isOffshoot(track, ROOT_REACH)),
   }));
+  const ranked = doubtDebris(byPresence, frames);
   const credible = ranked.filter(({ credibility }) => credibility >= CREDIBLE);
   const unsprouted = credible.filter(({ track }) => !startsSprouted(track));
   if (unsprouted.length < 0.75 * credible.length) return ranked;

@@ -21,7 +21,7 @@ const optionsSchema = z.strictObject({
   /** By default a new folder under `runs/`. */
   out: z.string().min(1).optional(),
   /** Of training. */
-  minutes: z.number().positive().default(2),
+  minutes: z.number().positive().default(3.5),
   seed: z.int().min(0).default(0),
   ...runtimeFields,
 });

@@ -240,6 +240,16 @@ describe("what a table may also hold", () => {
       "__proto__=0.5 20: 5@2 2@4",
     ));
 
+  test.each(["n/a", "NA", "#DIV/0!", "#REF!"])(
+    "%s among doses is named, not made a treatment",
+    async (dose) => {
+      const rows = [0, 0, 50, 50, dose].map((nacl, dish) => `d${dish},${nacl},9,5`);
+      await expect(read(["dish,nacl,seeds,germinated", ...rows].join("\n"))).rejects.toThrow(
+        `:6: column "nacl": dish d4 has "${dose}" in place of a value`,
+      );
+    },
+  );
+
   test("AA and Aa stay two genotypes, but a lone CONTROL joins Control", async () => {
     const names = ["AA", "AA", "Aa", "Aa", "Control", "Control", "CONTROL"];
     const { dishes } = await read(

@@ -102,7 +102,7 @@ test("thresholds lie in the middle of each class's gap, and an unseen class borr
   expect(chooseThresholds([], 2)).toEqual([0.25, 0.25]);
 });
 
-it("does not fill a class's count with faint boxes where the others need a high score", () => {
+test("does not fill a class's count with faint boxes where the others need a high score", () => {
   const box = (place, classId, score?) => ({
     x1: 50 * place,
     y1: 0,

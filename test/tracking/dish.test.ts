@@ -16,6 +16,11 @@ const growing = (places, hour, move = (place) => place) =>
   });
 
 describe("identity", () => {
+  test("is not given to a crumb that just passes the threshold in every photo", () => {
+    const dish = track(20, (hour) => [...growing(SCATTERED, hour), seed([470, 330], 0, 0, 0.4)]);
+    expect(dish.seeds).toHaveLength(10);
+  });
+
   test("survives any turn, shift and zoom of the dish", () => {
     const moves = fc.record({
       degrees: fc.integer({ min: -180, max: 180 }),

@@ -21,7 +21,7 @@ export function addDemoCommand(program: Command): void {
     .command("demo")
     .description("Simulate a salt-stress trial, train on a few of its photos, and report on it")
     .option("--out <dir>", "where to write (default: a new folder under runs/)")
-    .option("--minutes <number>", "of training (default: 2)", toNumber)
+    .option("--minutes <number>", "of training (default: 3.5)", toNumber)
     .option("--seed <number>", "another number gives another trial (default: 0)", toNumber)
     .option("--json", "print the result as one JSON object");
   addRuntimeFlags(command).action(async ({ json, ...flags }: DemoOptions & { json?: boolean }) => {

@@ -1,18 +1,13 @@
 import { sumOf } from "../../lists/numbers.js";
 import { t95, varianceReach, z95 } from "../distributions.js";
-import {
-  bandPoint,
-  logBounds,
-  logit,
-  pooledShareBounds,
-  proportionBounds,
-} from "../fitting/intervals.js";
+import { logBounds, pooledShareBounds, proportionBounds } from "../fitting/intervals.js";
 import { errorsAt, logLikelihood, type Chance, type QuantityError } from "../fitting/likelihood.js";
 import { maximize, type Maximum } from "../fitting/maximize.js";
 import { mergeSpans, type ObservedDish, type Span } from "../observations.js";
 import type { Bounds, FitParameters, GerminationFit } from "../results.js";
 import { evenGrid, largest, smallest } from "../summaries.js";
 import { figure } from "../wording.js";
+import { bandAround } from "./band.js";
 import type { Steps } from "./turnbull.js";
 
 /** 1 / (1 + (half / x)^slope): the log-logistic, or Hill, curve from 0 to 1. */
@@ -167,12 +162,12 @@ export function fitLogLogistic(dishes: readonly ObservedDish[], observed: Steps)
 
   const firstLook = smallest(dishes, (dish) => dish.times[0] ?? Infinity);
   const lastLook = observed.at(-1)!.time;
-  const curve = evenGrid(lastLook, 80).map((time) => {
-    const height = (at: readonly number[]): number => at[2]! * risenShare(at, time);
-    const band = bandPoint(time, height(point), errorOf((at) => logit(height(at)))?.halfWidth);
-    if (fraction < 1 || band.low === null) return band;
-    return { ...band, low: Math.min(band.low, 100 * seen.low) };
-  });
+  const times = evenGrid(lastLook, 80);
+  const curve = bandAround(
+    times,
+    times.map((time) => fraction * risenShare(point, time)),
+    dishes,
+  );
 
   const doubts: [boolean, string][] = [
     [germinated < 10, "Fewer than 10 seeds germinated."],

@@ -19,6 +19,7 @@ export interface Grouping {
 const UNIQUE_SHARE = 0.75;
 /** "0,5" and "2,5 mM", but neither "1,000 ppm" nor the herbicide "2,4-D". */
 const COMMA_DOSE = /^(-?0(?=,\d+( |%|$))|-?\d+(?=,\d\d?( |%|$))),/;
+const FORMULA_ERROR = /^#(\p{L}+(\/0)?[!?]|N\/A)$/u;
 const NOT_TREATMENTS: ColumnKind[] = [
   "replicate",
   "block",
@@ -91,6 +92,17 @@ function levelsOf(
   const rows = dishes.map((dish) => rowWithValue(table, dish, column));
   const texts = rows.map((row) => table.text(row, column));
   const numbers = rows.map((row) => table.numberIfAny(row, column));
+  // Among doses, "n/a" is a value that is missing. Among names it may be one: "Na", or "-" beside "+".
+  const areDoses =
+    numbers.some((number) => number !== undefined) &&
+    rows.every((row, at) => numbers[at] !== undefined || table.isBlank(row, column));
+  const unknown = rows.findIndex(
+    (row, at) => FORMULA_ERROR.test(texts[at]!) || (areDoses && table.isBlank(row, column)),
+  );
+  if (unknown >= 0) {
+    const message = `dish ${dishes[unknown]!.name} has "${texts[unknown]}" in place of a value. Give one, such as 0 or control.`;
+    throw table.fault(rows[unknown]!, message, column);
+  }
   // "007" is a code, and keeps its zeros.
   if (numbers.every((number) => number !== undefined) && !texts.some((text) => /^0\d/.test(text))) {
     return numbers;
