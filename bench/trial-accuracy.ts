@@ -1,5 +1,6 @@
 // Trains with `--val none`, runs `trial` and compares it with labels or a simulation's truth.
 // Usage: tsx bench/trial-accuracy.ts millet|maize|simulated|soy [--minutes N] [--model FILE] [--keep DIR]
+// --frames 1,11,41,50 picks the frames of millet that keep their labels.
 // With --model nothing is trained and nothing is saved, since its training is not on record.
 import { readFile } from "node:fs/promises";
 import { basename, join, parse } from "node:path";
@@ -26,6 +27,7 @@ const { positionals, values: flags } = parseArgs({
     minutes: { type: "string", default: "5" },
     model: { type: "string" },
     keep: { type: "string" },
+    frames: { type: "string" },
   },
 });
 const minutes = Number(flags.minutes);
@@ -45,7 +47,7 @@ async function timeLapse(options: TrialOptions): Promise<TrialDish[]> {
 }
 
 async function millet(folder: string): Promise<object> {
-  const labeledFrames = [1, 11, 41, 50];
+  const labeledFrames = (flags.frames ?? "1,10,41,50").split(",").map(Number);
   const photos = join(dataFolder, "millet");
   const { classes, train: all } = await readDataset(photos);
   const frames = all
@@ -71,7 +73,12 @@ async function millet(folder: string): Promise<object> {
       return classes[own!.classId] === "pg_el";
     });
     const foundBy = frames.findIndex(({ frame }) => (frame - 1) / 2 === by);
-    return { labeledBy: frames[labeledBy]?.frame ?? null, foundBy: frames[foundBy]?.frame ?? null };
+    return {
+      labeledBy: frames[labeledBy]?.frame ?? null,
+      foundBy: frames[foundBy]?.frame ?? null,
+      // The set lacks frames 12 to 40, so the next photo may be many frames on.
+      photosApart: Math.abs(labeledBy - foundBy),
+    };
   });
   return {
     labeledFrames,
@@ -217,6 +224,6 @@ console.log(JSON.stringify(measured));
 if (!flags.model) {
   await saveResults("trial-accuracy", {
     ...(await readResults("trial-accuracy")),
-    [name]: { ...measured, minutes, machine },
+    [flags.frames ? `${name} ${flags.frames}` : name]: { ...measured, minutes, machine },
   });
 }
