@@ -14,3 +14,5 @@ export { InputError } from "./files/errors.js";
 export type { Monitored, ProgressEvent } from "./files/progress.js";
 export { type ModelCard, readModelCard } from "./inference/model-card.js";
 export { demo, type DemoOptions, type DemoResult } from "./workflows/demo.js";
+export { exportModel, type ExportOptions, type ExportResult } from "./workflows/export.js";
+export { type Catalog, type DetectorInfo, info, type InfoOptions } from "./workflows/info.js";

@@ -6,19 +6,12 @@ import sys
 import torch
 from safetensors.torch import load_file, save_file
 
-from yolo_model import batch_of, build
+from yolo_model import batch_of, build, dense_outputs, load_in_order
 
 question = json.load(sys.stdin)
 given = load_file(question["given"])
 model = build(question["classes"])
-# Ultralytics 8.4 leaves out the first activation of SPPF, which the published YOLOv8 has.
-model.model[9].cv1.act = torch.nn.SiLU()
-# Both networks list their tensors in one order, so names need no table.
-own = [t for n, t in model.state_dict(keep_vars=True).items() if "dfl" not in n and "batches" not in n]
-named = dict(zip(question["names"], own, strict=True))
-with torch.no_grad():
-    for name, tensor in named.items():
-        tensor.copy_(given[name])
+named = load_in_order(model, question["names"], given)
 trained = {name: tensor for name, tensor in named.items() if tensor.requires_grad}
 
 images = given["images"]
@@ -27,10 +20,7 @@ total, losses = model(batch_of(images, question["targets"]))
 expected = {f"gradient.{name}": tensor.grad.clone() for name, tensor in trained.items()}
 expected |= {f"statistics.{name}": t.clone() for name, t in named.items() if not t.requires_grad}
 with torch.no_grad():
-    dense = model.eval()(images)[0].transpose(1, 2)
-    centers, sizes = dense[..., :2], dense[..., 2:4]
-    expected["boxes"] = torch.cat([centers - sizes / 2, centers + sizes / 2], 2)
-    expected["scores"] = dense[..., 4:]
+    expected["boxes"], expected["scores"] = dense_outputs(model, images)
 
 for kind, make in {
     "adamw": lambda groups: torch.optim.AdamW(groups, lr=0.01, betas=(0.9, 0.99)),

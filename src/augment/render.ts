@@ -6,10 +6,11 @@ import type { Runtime } from "../tensor/runtime.js";
 import { scope } from "../tensor/scope.js";
 import { floatTensor, fromBytes, type Tensor } from "../tensor/tensor.js";
 import { SAME_COLORS } from "./color.js";
+import { applyFilter } from "./filters.js";
 import { type Patch, sizeOf } from "./patch.js";
 import type { Layer, View } from "./view.js";
 
-const PADDING_GREY = 114;
+export const PADDING_GREY = 114;
 
 /** Decoded photos by path, each at the size that its patches name. */
 export type PhotoPixels = ReadonlyMap<string, Pixels>;
@@ -69,10 +70,11 @@ export function renderViews(views: View[], photos: PhotoPixels, runtime: Runtime
   const layers = [...views.map((view) => view.layers[0]!), ...blends.map(({ layer }) => layer)];
   return noGrad(() => {
     const canvas = full([layers.length, height, width, 3], PADDING_GREY, { dtype: DType.uint8 });
-    layers.forEach(({ patches }, at) => {
+    layers.forEach(({ patches, filters = [] }, at) => {
       for (const patch of patches) {
         scope(() => paste(canvas.select(0, at), photos.get(patch.photo.path)!, patch));
       }
+      for (const filter of filters) scope(() => void canvas.select(0, at).copy_(applyFilter(canvas.select(0, at), filter)));
     });
     const images = recolor(canvas.to(runtime.device, DType.uint8), layers);
     blends.forEach(({ view, share }, at) => {

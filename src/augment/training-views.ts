@@ -1,6 +1,7 @@
 import { area, type Box, center, type LabeledBox } from "../boxes/box.js";
 import type { Random } from "../random/random.js";
 import { drawColorMap } from "./color.js";
+import { drawFilters } from "./filters.js";
 import { type Patch, photoToView, type ScaledPhoto, sizeOf, wholeOf, within } from "./patch.js";
 import type { Layer, View } from "./view.js";
 
@@ -35,6 +36,8 @@ export interface Augmentation {
   mixup: number;
   /** The share of crops that are placed over an object, rather than anywhere. */
   focus: number;
+  /** The chance of each of: blur, median blur, grey, and equalised contrast. */
+  filters?: number;
 }
 
 /** An object with less of its box in view may have lost the part that tells its class. */
@@ -145,7 +148,7 @@ export function drawView(
       view.ignored = view.ignored.concat(ignored);
       return patch;
     });
-    return { patches, color: drawColorMap(random, settings.color) };
+    return { patches, color: drawColorMap(random, settings.color), filters: drawFilters(settings.filters ?? 0, random) };
   };
   view.layers.push(drawLayer(source));
   if (random.chance(settings.mixup)) view.layers.push(drawLayer(random.pick(others)));

@@ -1,11 +1,13 @@
 import type { Size } from "../boxes/box.js";
 import type { ColorMap } from "./color.js";
+import type { Filter } from "./filters.js";
 import type { Patch } from "./patch.js";
 
 /** One patch, or the four of a mosaic, with one change of colour. */
 export interface Layer {
   patches: Patch[];
   color?: ColorMap;
+  filters?: Filter[];
 }
 
 /** The recipe for one input image, as plain data. Several layers are blended equally (mixup). */

@@ -9,6 +9,8 @@ import { addTrialCommand } from "./commands/trial.js";
 import { addDemoCommand } from "./commands/demo.js";
 import { addDetectCommand } from "./commands/detect.js";
 import { addEvalCommand } from "./commands/eval.js";
+import { addExportCommand } from "./commands/export.js";
+import { addInfoCommand } from "./commands/info.js";
 import { addSetupCommand } from "./commands/setup.js";
 import { addTrainCommand } from "./commands/train.js";
 import { clearProgress } from "./output.js";
@@ -27,6 +29,8 @@ addEvalCommand(program);
 addDetectCommand(program);
 addStatsCommand(program);
 addTrialCommand(program);
+addExportCommand(program);
+addInfoCommand(program);
 
 try {
   await program.parseAsync();

@@ -1,4 +1,4 @@
-import type { Box, Detection, LabeledBox } from "../boxes/box.js";
+import type { Box, Detection, LabeledBox, Size } from "../boxes/box.js";
 import type { Module } from "../nn/module.js";
 import type { Tensor } from "../tensor/tensor.js";
 
@@ -18,6 +18,26 @@ export interface FeatureMap {
   /** [B, C, H / stride, W / stride] */
   map: Tensor;
   stride: number;
+}
+
+export interface Level {
+  channels: number;
+  stride: number;
+}
+
+/** Images to feature maps, from the finest to the coarsest. */
+export interface Backbone extends Module {
+  levels: Level[];
+  forward(images: Tensor): FeatureMap[];
+}
+
+/** All that a detector proposes, before any threshold or suppression, in float32. */
+export interface Candidates {
+  /** [B, N, 1 or classes, 4], corners in pixels. */
+  boxes: Tensor;
+  /** [B, N, classes] */
+  scores: Tensor;
+  size: Size;
 }
 
 /** Every location's prediction before suppression, in float32. */
@@ -44,6 +64,12 @@ export interface Detector<Out = unknown> extends Module {
   loss(out: Out, targets: Target[]): Losses;
   /** Each image's boxes that score above `minScore`, best first, in bounds and without a cap. */
   decode(out: Out, minScore: number): Detection[][];
+  /** After a forward pass without targets. It reads nothing back, so that it can be recorded. */
+  candidates(out: Out): Candidates;
+  /** For each image, whether a fixed number of queries or proposals may have run out. */
+  crowded?(out: Out): boolean[];
+  /** A name for each row of a tensor whose rows depend on the classes; undefined for any other. */
+  rowNames(tensor: string, classes: readonly string[]): readonly string[] | undefined;
   features?(out: Out): FeatureMap[];
   dense?(out: Out): DenseOutputs;
 }

@@ -7,8 +7,7 @@ import { decodePhoto, photoSize, type Pixels } from "../photos/decode.js";
 import type { RuntimeOptions } from "../tensor/runtime.js";
 import { loadModel, type Model } from "./model.js";
 import { PhotoScale } from "./photo-scale.js";
-import { batchPixels } from "./predict.js";
-import { predictPhotos } from "./tiles.js";
+import { batchPixels, predictPhotos } from "./predict.js";
 
 /** Low enough for average precision, which ranks every detection. */
 export const LOWEST_SCORE = 0.001;

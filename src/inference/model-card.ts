@@ -1,11 +1,11 @@
 import { z } from "zod";
-import { detectorNames } from "../detectors/config.js";
+import { detectorSchema } from "../detectors/config.js";
 import type { Evaluation } from "../evaluation/evaluate.js";
 import { VersionedFile } from "../nn/versioned-file.js";
 
 const cardSchema = z
   .object({
-    detector: z.object({ name: z.enum(detectorNames), classCount: z.int().min(1).max(10_000) }),
+    detector: detectorSchema,
     classes: z.array(z.string()),
     /** For each class, the score from which a detection counts. */
     thresholds: z.array(z.number().min(0).max(1)),

@@ -17,6 +17,10 @@ import { chunksOf, groupsOf } from "../lists/group.js";
 import { noGrad } from "../tensor/autograd.js";
 import { MemoryFormat } from "../tensor/dtype.js";
 import type { Runtime } from "../tensor/runtime.js";
+import { joinTiles, planTiles, quarters } from "./tiles.js";
+
+/** A patch this small is not divided, however crowded. */
+const SMALLEST_DIVIDED = 64;
 
 /** A detector in inference mode, and where it runs. */
 export interface Predictor {
@@ -46,7 +50,10 @@ export function plainPatch(photo: ScaledPhoto, source: Box, turn: Orientation = 
   return { photo, source, target, ...turn };
 }
 
-/** What the detector finds in each patch, in the pixels of the patch's photo. */
+/**
+ * What the detector finds in each patch, in the pixels of the patch's photo. Where its queries or
+ * proposals may have run out, it searches the patch again in quarters.
+ */
 export function predictPatches(
   { detector, runtime }: Predictor,
   patches: readonly Patch[],
@@ -60,6 +67,7 @@ export function predictPatches(
   // The fused kernels are channels-last at any precision.
   const input = { ...runtime, layout: MemoryFormat.channelsLast };
   const found: Detection[][] = [];
+  const crowded: number[] = [];
   for (const alike of groupsOf(jobs, ({ view }) => `${view.width}x${view.height}`)) {
     const count = Math.max(1, Math.floor(batchPixels(runtime) / area(wholeOf(alike[0]!.view))));
     for (const batch of chunksOf(alike, count)) {
@@ -69,8 +77,11 @@ export function predictPatches(
           photos,
           input,
         );
-        detector.decode(detector.forward(images), minScore).forEach((boxes, image) => {
+        const out = detector.forward(images);
+        const areCrowded = detector.crowded?.(out);
+        detector.decode(out, minScore).forEach((boxes, image) => {
           const { at, patch } = batch[image]!;
+          if (areCrowded?.[image] && area(patch.source) > SMALLEST_DIVIDED ** 2) crowded.push(at);
           found[at] = boxes
             .map((box) => within(viewToPhoto(box, patch), patch.source))
             .filter((box) => area(box) > 0);
@@ -78,5 +89,32 @@ export function predictPatches(
       });
     }
   }
+  for (const at of crowded) {
+    const { photo, source, flipX, flipY, transpose } = patches[at]!;
+    const tiles = quarters(source);
+    const parts = tiles.map(({ window }) => plainPatch(photo, window, { flipX, flipY, transpose }));
+    found[at] = joinTiles(tiles, predictPatches({ detector, runtime }, parts, photos, minScore));
+  }
   return found;
+}
+
+export interface Search {
+  minScore: number;
+  objectSide: number;
+  tileSide?: number;
+}
+
+/** Each photo's detections in its scaled pixels. A large photo is tiled, at the same scale. */
+export function predictPhotos(
+  predictor: Predictor,
+  photos: readonly ScaledPhoto[],
+  pixels: PhotoPixels,
+  { minScore, objectSide, tileSide }: Search,
+): Detection[][] {
+  const tilings = photos.map((photo) => planTiles(photo, objectSide, tileSide));
+  const patches = photos.flatMap((photo, at) =>
+    tilings[at]!.map(({ window }) => plainPatch(photo, window)),
+  );
+  const found = predictPatches(predictor, patches, pixels, minScore);
+  return tilings.map((tiles) => joinTiles(tiles, found.splice(0, tiles.length)));
 }

@@ -1,9 +1,6 @@
-import type { ScaledPhoto } from "../augment/patch.js";
-import type { PhotoPixels } from "../augment/render.js";
 import { type Box, byFallingScore, center, type Detection, iou, type Size } from "../boxes/box.js";
 import { withoutRepeats } from "../boxes/nms.js";
 import { roundUpSide } from "../detectors/detector.js";
-import { plainPatch, type Predictor, predictPatches } from "./predict.js";
 
 export const TILE_SIDE = 1280;
 /** Pixels around an object that the network should see with it. */
@@ -62,23 +59,17 @@ export function joinTiles(tiles: readonly Tile[], found: readonly Detection[][])
   ).map(({ box }) => box);
 }
 
-export interface Search {
-  minScore: number;
-  objectSide: number;
-  tileSide?: number;
-}
-
-/** Each photo's detections in its scaled pixels. A large photo is tiled, at the same scale. */
-export function predictPhotos(
-  predictor: Predictor,
-  photos: readonly ScaledPhoto[],
-  pixels: PhotoPixels,
-  { minScore, objectSide, tileSide }: Search,
-): Detection[][] {
-  const tilings = photos.map((photo) => planTiles(photo, objectSide, tileSide));
-  const patches = photos.flatMap((photo, at) =>
-    tilings[at]!.map(({ window }) => plainPatch(photo, window)),
+/** Four overlapping tiles, each with a quarter of `region` as its core. */
+export function quarters(region: Box): Tile[] {
+  const halves = (low: number, high: number): { core: number[]; window: number[] }[] => {
+    const [middle, margin] = [Math.round((low + high) / 2), Math.round((high - low) / 8)];
+    return [
+      { core: [low, middle], window: [low, middle + margin] },
+      { core: [middle, high], window: [middle - margin, high] },
+    ];
+  };
+  const box = ([x1 = 0, x2 = 0]: number[], [y1 = 0, y2 = 0]: number[]): Box => ({ x1, y1, x2, y2 });
+  return halves(region.y1, region.y2).flatMap((y) =>
+    halves(region.x1, region.x2).map((x) => ({ window: box(x.window, y.window), core: box(x.core, y.core) })),
   );
-  const found = predictPatches(predictor, patches, pixels, minScore);
-  return tilings.map((tiles) => joinTiles(tiles, found.splice(0, tiles.length)));
 }

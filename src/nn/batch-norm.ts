@@ -3,6 +3,13 @@ import { scope } from "../tensor/scope.js";
 import type { Tensor } from "../tensor/tensor.js";
 import { Module, parameter } from "./module.js";
 
+export interface NormSettings {
+  eps: number;
+  momentum: number;
+  /** Nothing in it is learnt or updated, as suits pretrained weights and small batches. */
+  frozen?: boolean;
+}
+
 export class BatchNorm2d extends Module {
   readonly weight: Tensor;
   readonly bias: Tensor;
@@ -11,18 +18,20 @@ export class BatchNorm2d extends Module {
 
   constructor(
     channels: number,
-    private readonly settings: { eps: number; momentum: number },
+    readonly settings: NormSettings,
   ) {
     super();
-    this.weight = scope(() => parameter(ones([channels])));
-    this.bias = scope(() => parameter(zeros([channels])));
+    const own = (tensor: Tensor): Tensor => (settings.frozen ? tensor.keep() : parameter(tensor));
+    this.weight = scope(() => own(ones([channels])));
+    this.bias = scope(() => own(zeros([channels])));
     this.runningMean = zeros([channels]).keep();
     this.runningVar = ones([channels]).keep();
   }
 
   forward(x: Tensor): Tensor {
-    const { weight, bias, runningMean, runningVar, training } = this;
-    const { momentum, eps } = this.settings;
+    const { weight, bias, runningMean, runningVar } = this;
+    const { momentum, eps, frozen } = this.settings;
+    const training = this.training && !frozen;
     return x.batchNorm(weight, bias, runningMean, runningVar, training, momentum, eps, true);
   }
 

@@ -1,21 +1,64 @@
-import type { DType } from "../tensor/dtype.js";
+import { noGrad } from "../tensor/autograd.js";
+import { isRecording } from "../tensor/bridge.js";
 import { oneDnnRuns } from "../tensor/runtime.js";
-import { scope } from "../tensor/scope.js";
 import type { Tensor } from "../tensor/tensor.js";
-import type { ConvGeometry } from "./conv.js";
+import { Module } from "./module.js";
+
+/** How a convolution walks its input, as [vertical, horizontal]. */
+export interface ConvGeometry {
+  stride: readonly number[];
+  padding: readonly number[];
+  dilation: readonly number[];
+  groups: number;
+}
+
+export interface ConvWeights {
+  weight: Tensor;
+  bias: Tensor | null;
+}
+
+const ONE_DNN_NAMES = { silu: "swish", relu: "relu", none: "none" };
+export type Activation = keyof typeof ONE_DNN_NAMES;
+
+function activate(x: Tensor, activation: Activation): Tensor {
+  return activation === "none" ? x : x[activation]();
+}
+
+/** Computes in the type of `x`; gradients return to the float32 weights through the cast. */
+export function convolve(x: Tensor, { weight, bias }: ConvWeights, geometry: ConvGeometry): Tensor {
+  return x.conv2d(weight.cast(x.dtype), { bias: bias?.cast(x.dtype), ...geometry });
+}
 
 type Kernel = (x: Tensor) => Tensor;
 
-/** Convolution, bias and SiLU for inference: one oneDNN kernel with prepacked weights, on a CPU. */
-export class FusedConvSilu {
-  readonly #owned: Tensor[];
-  readonly #kernels = new Map<DType, Kernel>();
+/**
+ * A layer that at inference is one convolution and an activation, whatever it is in training. Once
+ * fused on a CPU, it is one oneDNN kernel with prepacked weights.
+ */
+export abstract class FusableConv extends Module {
+  #kernels: Map<string, Kernel> | undefined;
+  #owned: Tensor[] = [];
 
   constructor(
-    private readonly folded: { weight: Tensor; bias: Tensor },
-    private readonly geometry: ConvGeometry,
+    readonly geometry: ConvGeometry,
+    private readonly activation: Activation,
   ) {
-    this.#owned = [folded.weight.keep(), folded.bias.keep()];
+    super();
+  }
+
+  /** The one convolution that equals `unfused` at inference. */
+  abstract folded(): ConvWeights;
+
+  /** The layer before its activation. */
+  protected abstract unfused(x: Tensor): Tensor;
+
+  forward(x: Tensor): Tensor {
+    if (!this.#kernels) return activate(this.unfused(x), this.activation);
+    const isPacked = x.device === "cpu" && !isRecording();
+    const key = `${x.dtype} ${isPacked}`;
+    let kernel = this.#kernels.get(key);
+    if (!kernel) this.#kernels.set(key, (kernel = noGrad(() => this.#kernelFor(x, isPacked))));
+    return kernel(x);
   }
 
   #own(tensor: Tensor): Tensor {
@@ -24,25 +67,23 @@ export class FusedConvSilu {
   }
 
   /** The best packing depends on the input's shape, so it waits for the first input. */
-  #kernelFor(sample: Tensor): Kernel {
-    const { padding, stride, dilation, groups } = this.geometry;
-    const weight = this.folded.weight.cast(sample.dtype);
-    const bias = this.#own(this.folded.bias.cast(sample.dtype));
-    if (sample.device !== "cpu" || !oneDnnRuns(sample.dtype)) {
+  #kernelFor(sample: Tensor, isPacked: boolean): Kernel {
+    const { geometry, activation } = this;
+    const folded = this.folded();
+    const weight = folded.weight.detach().cast(sample.dtype);
+    const bias = folded.bias && this.#own(folded.bias.detach().cast(sample.dtype));
+    if (!isPacked || !oneDnnRuns(sample.dtype)) {
       this.#own(weight);
-      return (x) => x.conv2d(weight, { bias, ...this.geometry }).silu();
+      return (x) => activate(x.conv2d(weight, { bias, ...geometry }), activation);
     }
-    const packed = this.#own(weight.packConvWeight({ ...this.geometry, inputSize: sample.shape }));
-    return (x) => x.fusedConv(packed, bias, padding, stride, dilation, groups, "swish", [], "");
+    const packed = this.#own(weight.packConvWeight({ ...geometry, inputSize: sample.shape }));
+    const { padding, stride, dilation, groups } = geometry;
+    const name = ONE_DNN_NAMES[activation];
+    return (x) => x.fusedConv(packed, bias, padding, stride, dilation, groups, name, [], "");
   }
 
-  forward(x: Tensor): Tensor {
-    let kernel = this.#kernels.get(x.dtype);
-    if (!kernel) this.#kernels.set(x.dtype, (kernel = scope(() => this.#kernelFor(x))));
-    return kernel(x);
-  }
-
-  dispose(): void {
-    for (const tensor of this.#owned) tensor.dispose();
+  protected override setFused(fused: boolean): void {
+    for (const tensor of this.#owned.splice(0)) tensor.dispose();
+    this.#kernels = fused ? new Map() : undefined;
   }
 }

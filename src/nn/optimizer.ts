@@ -1,3 +1,4 @@
+import { groupsOf } from "../lists/group.js";
 import { noGrad } from "../tensor/autograd.js";
 import { MemoryFormat } from "../tensor/dtype.js";
 import { foreachNorm, full, fusedAdamW_, fusedSgd_, stack } from "../tensor/operators.generated.js";
@@ -13,6 +14,8 @@ export interface OptimizerSettings {
   weightDecay: number;
   /** Gradients with a greater joint norm are scaled down to it. */
   maxGradientNorm: number;
+  /** A parameter's share of the learning rate; 1 if absent. */
+  rateShare?: (name: string) => number;
 }
 
 const ADAM = { beta1: 0.9, beta2: 0.99, eps: 1e-8 };
@@ -24,7 +27,7 @@ interface Slot {
   gradient: Tensor;
 }
 
-/** Updates all parameters in two fused calls: one for those that decay, one for the others. */
+/** Updates all parameters in one fused call for each rate and decay. */
 export class Optimizer {
   readonly #momentum: State;
   readonly #variance: State;
@@ -56,10 +59,12 @@ export class Optimizer {
       const norm = stack(foreachNorm(slots.map(({ gradient }) => gradient))).norm();
       if (!Number.isFinite(norm.item())) return false;
       const gradScale = norm.div(this.settings.maxGradientNorm).clamp({ min: 1 });
-      for (const decays of [true, false]) {
-        const group = slots.filter(({ weight }) => weight.shape.length > 1 === decays);
-        const decay = decays ? this.settings.weightDecay : 0;
-        if (group.length > 0) this.#update(group, { learningRate, count, decay, gradScale });
+      const { weightDecay, rateShare } = this.settings;
+      const shareOf = ({ name }: Slot): number => rateShare?.(name) ?? 1;
+      const decayOf = ({ weight }: Slot): number => (weight.shape.length > 1 ? weightDecay : 0);
+      for (const group of groupsOf(slots, (slot) => `${shareOf(slot)} ${decayOf(slot)}`)) {
+        const [rate, decay] = [learningRate * shareOf(group[0]!), decayOf(group[0]!)];
+        this.#update(group, { learningRate: rate, count, decay, gradScale });
       }
       return true;
     });

@@ -44,6 +44,16 @@ export class Random {
     return items[this.integer(items.length)]!;
   }
 
+  /** At most `count` of the items, each once. */
+  sample<T>(items: readonly T[], count: number): T[] {
+    const pool = [...items];
+    return pool.slice(0, count).map((_, at) => {
+      const other = at + this.integer(pool.length - at);
+      [pool[at], pool[other]] = [pool[other]!, pool[at]!];
+      return pool[at];
+    });
+  }
+
   shuffled<T>(items: readonly T[]): T[] {
     const result = [...items];
     for (let last = result.length - 1; last > 0; last--) {

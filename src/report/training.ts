@@ -1,3 +1,4 @@
+import { basename } from "node:path";
 import * as Plot from "@observablehq/plot";
 import type { Evaluation } from "../evaluation/evaluate.js";
 import type { TrainingSummary } from "../training/summary.js";
@@ -125,7 +126,7 @@ function settingRows({
       .join(", ");
   const { kind, ...method } = recipe.method;
   return [
-    ["Detector", `${recipe.detector}, from random weights, ${precision} on ${device}`],
+    ["Detector", `${recipe.detector}, from ${recipe.weights === "none" ? "random weights" : basename(recipe.weights)}, ${precision} on ${device}`],
     ["Method", [kind, listing(method)].filter(Boolean).join(": ")],
     [
       "Views",

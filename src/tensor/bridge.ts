@@ -72,6 +72,35 @@ export function operatorId(name: string): number {
   return id;
 }
 
+/** Hears of each operation after it has run. */
+export type Listener = (name: string, args: readonly unknown[], result: unknown) => void;
+
+let listener: Listener | undefined;
+
+export function isRecording(): boolean {
+  return listener !== undefined;
+}
+
+/** Runs `body`, and tells `hearer` of its operations. */
+export function recording<T>(hearer: Listener | undefined, body: () => T): T {
+  const before = listener;
+  listener = hearer;
+  try {
+    return body();
+  } finally {
+    listener = before;
+  }
+}
+
+/** Makes `body` one operation to a recording, which sees nothing of its inside. */
+export function primitive<Result>(name: string, args: unknown[], body: () => Result): Result {
+  const result = recording(undefined, body);
+  listener?.(name, args, result);
+  return result;
+}
+
 export function dispatch<Result>(name: string, args: unknown[]): Result {
-  return bridge().callOperator(operatorId(name), args) as Result;
+  const result = bridge().callOperator(operatorId(name), args) as Result;
+  listener?.(name, args, result);
+  return result;
 }

@@ -30,6 +30,11 @@ export abstract class TensorOperators extends Scoped {
     return dispatch("aten::uniform_", [this, options.from, options.to, options.generator]);
   }
 
+  /** `aten::normal_(Tensor(a!) self, float mean=0., float std=1., *, Generator? generator=None) -> Tensor(a!)` */
+  normal_(options: { mean?: number; std?: number; generator?: null } = {}): Tensor {
+    return dispatch("aten::normal_", [this, options.mean, options.std, options.generator]);
+  }
+
   /** `aten::fill_.Scalar(Tensor(a!) self, Scalar value) -> Tensor(a!)` */
   fill_(value: number): Tensor {
     return dispatch("aten::fill_.Scalar", [this, value]);
@@ -115,6 +120,16 @@ export abstract class TensorOperators extends Scoped {
     return dispatch("aten::unsqueeze", [this, dim]);
   }
 
+  /** `aten::expand(Tensor(a) self, SymInt[] size, *, bool implicit=False) -> Tensor(a)` */
+  expand(size: readonly number[], options: { implicit?: boolean } = {}): Tensor {
+    return dispatch("aten::expand", [this, size, options.implicit]);
+  }
+
+  /** `aten::unfold(Tensor(a) self, int dimension, int size, int step) -> Tensor(a)` */
+  unfold(dimension: number, size: number, step: number): Tensor {
+    return dispatch("aten::unfold", [this, dimension, size, step]);
+  }
+
   /** `aten::narrow(Tensor(a) self, int dim, SymInt start, SymInt length) -> Tensor(a)` */
   narrow(dim: number, start: number, length: number): Tensor {
     return dispatch("aten::narrow", [this, dim, start, length]);
@@ -165,6 +180,59 @@ export abstract class TensorOperators extends Scoped {
       src,
       reduce,
       options.includeSelf,
+    ]);
+  }
+
+  /** `aten::gather(Tensor self, int dim, Tensor index, *, bool sparse_grad=False) -> Tensor` */
+  gather(dim: number, index: Tensor, options: { sparseGrad?: boolean } = {}): Tensor {
+    return dispatch("aten::gather", [this, dim, index, options.sparseGrad]);
+  }
+
+  /** `aten::topk(Tensor self, SymInt k, int dim=-1, bool largest=True, bool sorted=True) -> (Tensor values, Tensor indices)` */
+  topk(
+    k: number,
+    options: { dim?: number; largest?: boolean; sorted?: boolean } = {},
+  ): [Tensor, Tensor] {
+    return dispatch("aten::topk", [this, k, options.dim, options.largest, options.sorted]);
+  }
+
+  /** `aten::embedding_bag(Tensor weight, Tensor indices, Tensor offsets, bool scale_grad_by_freq=False, int mode=0, bool sparse=False, Tensor? per_sample_weights=None, bool include_last_offset=False) -> (Tensor, Tensor, Tensor, Tensor)` */
+  embeddingBag(
+    indices: Tensor,
+    offsets: Tensor,
+    options: {
+      scaleGradByFreq?: boolean;
+      mode?: number;
+      sparse?: boolean;
+      perSampleWeights?: Tensor | null;
+      includeLastOffset?: boolean;
+    } = {},
+  ): [Tensor, Tensor, Tensor, Tensor] {
+    return dispatch("aten::embedding_bag", [
+      this,
+      indices,
+      offsets,
+      options.scaleGradByFreq,
+      options.mode,
+      options.sparse,
+      options.perSampleWeights,
+      options.includeLastOffset,
+    ]);
+  }
+
+  /** `aten::grid_sampler(Tensor input, Tensor grid, int interpolation_mode, int padding_mode, bool align_corners) -> Tensor` */
+  gridSample(
+    grid: Tensor,
+    interpolationMode: number,
+    paddingMode: number,
+    alignCorners: boolean,
+  ): Tensor {
+    return dispatch("aten::grid_sampler", [
+      this,
+      grid,
+      interpolationMode,
+      paddingMode,
+      alignCorners,
     ]);
   }
 
@@ -223,6 +291,31 @@ export abstract class TensorOperators extends Scoped {
     return dispatch("aten::square", [this]);
   }
 
+  /** `aten::sqrt(Tensor self) -> Tensor` */
+  sqrt(): Tensor {
+    return dispatch("aten::sqrt", [this]);
+  }
+
+  /** `aten::exp(Tensor self) -> Tensor` */
+  exp(): Tensor {
+    return dispatch("aten::exp", [this]);
+  }
+
+  /** `aten::log(Tensor self) -> Tensor` */
+  log(): Tensor {
+    return dispatch("aten::log", [this]);
+  }
+
+  /** `aten::logit(Tensor self, float? eps=None) -> Tensor` */
+  logit(options: { eps?: number | null } = {}): Tensor {
+    return dispatch("aten::logit", [this, options.eps]);
+  }
+
+  /** `aten::floor(Tensor self) -> Tensor` */
+  floor(): Tensor {
+    return dispatch("aten::floor", [this]);
+  }
+
   /** `aten::rsqrt(Tensor self) -> Tensor` */
   rsqrt(): Tensor {
     return dispatch("aten::rsqrt", [this]);
@@ -231,6 +324,11 @@ export abstract class TensorOperators extends Scoped {
   /** `aten::abs(Tensor self) -> Tensor` */
   abs(): Tensor {
     return dispatch("aten::abs", [this]);
+  }
+
+  /** `aten::sin(Tensor self) -> Tensor` */
+  sin(): Tensor {
+    return dispatch("aten::sin", [this]);
   }
 
   /** `aten::atan(Tensor self) -> Tensor` */
@@ -293,6 +391,21 @@ export abstract class TensorOperators extends Scoped {
     return dispatch("aten::sum.dim_IntList", [this, dim, options.keepdim, options.dtype]);
   }
 
+  /** `aten::amax(Tensor self, int[1] dim=[], bool keepdim=False) -> Tensor` */
+  amax(options: { dim?: readonly number[]; keepdim?: boolean } = {}): Tensor {
+    return dispatch("aten::amax", [this, options.dim, options.keepdim]);
+  }
+
+  /** `aten::median.dim(Tensor self, int dim, bool keepdim=False) -> (Tensor values, Tensor indices)` */
+  median(dim: number, options: { keepdim?: boolean } = {}): [Tensor, Tensor] {
+    return dispatch("aten::median.dim", [this, dim, options.keepdim]);
+  }
+
+  /** `aten::cumsum(Tensor self, int dim, *, ScalarType? dtype=None) -> Tensor` */
+  cumsum(dim: number, options: { dtype?: DType | null } = {}): Tensor {
+    return dispatch("aten::cumsum", [this, dim, options.dtype]);
+  }
+
   /** `aten::linalg_vector_norm(Tensor self, Scalar ord=2, int[1]? dim=None, bool keepdim=False, *, ScalarType? dtype=None) -> Tensor` */
   norm(
     options: {
@@ -329,6 +442,21 @@ export abstract class TensorOperators extends Scoped {
   /** `aten::silu(Tensor self) -> Tensor` */
   silu(): Tensor {
     return dispatch("aten::silu", [this]);
+  }
+
+  /** `aten::relu(Tensor self) -> Tensor` */
+  relu(): Tensor {
+    return dispatch("aten::relu", [this]);
+  }
+
+  /** `aten::gelu(Tensor self, *, str approximate="none") -> Tensor` */
+  gelu(options: { approximate?: string } = {}): Tensor {
+    return dispatch("aten::gelu", [this, options.approximate]);
+  }
+
+  /** `aten::dropout(Tensor input, float p, bool train) -> Tensor` */
+  dropout(p: number, train: boolean): Tensor {
+    return dispatch("aten::dropout", [this, p, train]);
   }
 
   /** `aten::softplus(Tensor self, Scalar beta=1, Scalar threshold=20) -> Tensor` */
@@ -389,6 +517,102 @@ export abstract class TensorOperators extends Scoped {
       momentum,
       eps,
       cudnnEnabled,
+    ]);
+  }
+
+  /** `aten::linear(Tensor input, Tensor weight, Tensor? bias=None) -> Tensor` */
+  linear(weight: Tensor, options: { bias?: Tensor | null } = {}): Tensor {
+    return dispatch("aten::linear", [this, weight, options.bias]);
+  }
+
+  /** `aten::layer_norm(Tensor input, SymInt[] normalized_shape, Tensor? weight=None, Tensor? bias=None, float eps=1.0000000000000001e-05, bool cudnn_enable=True) -> Tensor` */
+  layerNorm(
+    normalizedShape: readonly number[],
+    options: {
+      weight?: Tensor | null;
+      bias?: Tensor | null;
+      eps?: number;
+      cudnnEnable?: boolean;
+    } = {},
+  ): Tensor {
+    return dispatch("aten::layer_norm", [
+      this,
+      normalizedShape,
+      options.weight,
+      options.bias,
+      options.eps,
+      options.cudnnEnable,
+    ]);
+  }
+
+  /** `aten::group_norm(Tensor input, int num_groups, Tensor? weight=None, Tensor? bias=None, float eps=1.0000000000000001e-05, bool cudnn_enabled=True) -> Tensor` */
+  groupNorm(
+    numGroups: number,
+    options: {
+      weight?: Tensor | null;
+      bias?: Tensor | null;
+      eps?: number;
+      cudnnEnabled?: boolean;
+    } = {},
+  ): Tensor {
+    return dispatch("aten::group_norm", [
+      this,
+      numGroups,
+      options.weight,
+      options.bias,
+      options.eps,
+      options.cudnnEnabled,
+    ]);
+  }
+
+  /** `aten::scaled_dot_product_attention(Tensor query, Tensor key, Tensor value, Tensor? attn_mask=None, float dropout_p=0., bool is_causal=False, *, float? scale=None, bool enable_gqa=False) -> Tensor` */
+  attend(
+    key: Tensor,
+    value: Tensor,
+    options: {
+      attnMask?: Tensor | null;
+      dropoutP?: number;
+      isCausal?: boolean;
+      scale?: number | null;
+      enableGqa?: boolean;
+    } = {},
+  ): Tensor {
+    return dispatch("aten::scaled_dot_product_attention", [
+      this,
+      key,
+      value,
+      options.attnMask,
+      options.dropoutP,
+      options.isCausal,
+      options.scale,
+      options.enableGqa,
+    ]);
+  }
+
+  /** `aten::smooth_l1_loss(Tensor self, Tensor target, int reduction=1, float beta=1.) -> Tensor` */
+  smoothL1(target: Tensor, options: { reduction?: number; beta?: number } = {}): Tensor {
+    return dispatch("aten::smooth_l1_loss", [this, target, options.reduction, options.beta]);
+  }
+
+  /** `aten::avg_pool2d(Tensor self, int[2] kernel_size, int[2] stride=[], int[2] padding=0, bool ceil_mode=False, bool count_include_pad=True, int? divisor_override=None) -> Tensor` */
+  avgPool2d(
+    kernelSize: readonly number[],
+    options: {
+      stride?: readonly number[];
+      padding?: readonly number[];
+      ceilMode?: boolean;
+      countIncludePad?: boolean;
+      divisorOverride?: number | null;
+    } = {},
+  ): Tensor {
+    return dispatch("aten::avg_pool2d", [
+      this,
+      kernelSize,
+      options.stride,
+      options.padding,
+      options.ceilMode,
+      options.countIncludePad,
+      options.divisorOverride,
     ]);
   }
 

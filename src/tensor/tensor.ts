@@ -1,4 +1,4 @@
-import { bridge, type TensorFacts } from "./bridge.js";
+import { bridge, primitive, type TensorFacts } from "./bridge.js";
 import { DType } from "./dtype.js";
 import { TensorOperators } from "./operators.generated.js";
 import { scope } from "./scope.js";
@@ -43,18 +43,22 @@ export class Tensor extends TensorOperators {
     return this.cast(DType.float32);
   }
 
+  private read(): ArrayBuffer {
+    return primitive("plumule::read", [this], () => bridge().toBytes(this));
+  }
+
   /** The elements in row-major order, as stored. */
   bytes(): Uint8Array {
-    return new Uint8Array(bridge().toBytes(this));
+    return new Uint8Array(this.read());
   }
 
   floats(): Float32Array {
-    return scope(() => new Float32Array(bridge().toBytes(this.float())));
+    return scope(() => new Float32Array(this.float().read()));
   }
 
   /** For indices and counts, which float32 would round above 16 million. */
   integers(): Int32Array {
-    return scope(() => new Int32Array(bridge().toBytes(this.cast(DType.int32))));
+    return scope(() => new Int32Array(this.cast(DType.int32).read()));
   }
 }
 

@@ -14,8 +14,10 @@ import { foreachLerp_, stack } from "../tensor/operators.generated.js";
 import type { Runtime } from "../tensor/runtime.js";
 import { scope } from "../tensor/scope.js";
 import type { Tensor } from "../tensor/tensor.js";
+import { BACKBONE_RATE_SHARE } from "./detector-defaults.js";
 import type { Plan } from "./plan.js";
 import { averagingRateAt, learningRateAt } from "./schedule.js";
+import { loadStartingWeights, type StartingWeights } from "./starting-weights.js";
 
 const MAX_GRADIENT_NORM = 10;
 
@@ -41,8 +43,7 @@ export class Learner {
     store: PhotoStore,
     makeMethod: (context: MethodContext) => Method,
   ) {
-    const { recipe, classes, labeled, unlabeled, viewSide } = plan;
-    const config = { name: recipe.detector, classCount: classes.length };
+    const { recipe, detector: config, classes, labeled, unlabeled, viewSide, augmentation } = plan;
     this.#seedEngine("weights");
     this.student = buildDetector(config).place(runtime);
     this.average = buildDetector(config).place(runtime).setTraining(false);
@@ -55,7 +56,7 @@ export class Learner {
         classCount: classes.length,
         batch: recipe.batch,
         viewSide,
-        augmentation: recipe.augment,
+        augmentation,
       },
     });
     this.#optimizer = new Optimizer(
@@ -64,6 +65,7 @@ export class Learner {
         kind: recipe.optimizer,
         weightDecay: recipe.weightDecay,
         maxGradientNorm: MAX_GRADIENT_NORM,
+        rateShare: (name) => recipe.weights !== "none" && name.startsWith("student.backbone.") ? BACKBONE_RATE_SHARE : 1,
       },
       runtime.layout,
     );
@@ -74,6 +76,13 @@ export class Learner {
         `${recipe.method.kind} needs ${lacking.join(" and ")} outputs, which ${recipe.detector} lacks.`,
       );
     }
+  }
+
+  /** Before the first step. Returns sentences on what was left out. */
+  async startFrom(weights: StartingWeights): Promise<string[]> {
+    const omissions = await loadStartingWeights(this.student, this.plan.classes, weights);
+    copyState(this.average.state(), this.student.state());
+    return omissions;
   }
 
   #seedEngine(...key: (string | number)[]): void {

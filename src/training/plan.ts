@@ -1,11 +1,13 @@
 import type { z } from "zod";
 import { resizeBox, scaledPhoto, type ScaledPhoto, wholeOf } from "../augment/patch.js";
-import type { Source } from "../augment/training-views.js";
+import type { Augmentation, Source } from "../augment/training-views.js";
 import { area } from "../boxes/box.js";
 import type { LabeledPhoto, Photo } from "../datasets/dataset.js";
+import { type DetectorConfig, type Network, settingsOf } from "../detectors/config.js";
 import { roundUpSide } from "../detectors/detector.js";
 import { InputError } from "../files/errors.js";
 import { DEFAULT_METHOD, type MethodConfig } from "../methods/config.js";
+import { defaultsFor, detectorConfig, publishedBackbone } from "./detector-defaults.js";
 import { OPTIMIZER_DEFAULTS, type Recipe, type recipeSchema } from "./recipe.js";
 import { chooseBatch, chooseCrop, chooseSize, objectSide } from "./scale.js";
 
@@ -21,6 +23,8 @@ export interface TrainingData {
 /** A recipe applied to its data: everything in the pixels that the network sees. */
 export interface Plan {
   recipe: Recipe;
+  detector: DetectorConfig;
+  augmentation: Augmentation;
   classes: string[];
   labeled: Source[];
   unlabeled: ScaledPhoto[];
@@ -40,22 +44,38 @@ function chooseMethod(named: MethodConfig | undefined, { unlabeled }: TrainingDa
   );
 }
 
-/** Chooses what the user left open. */
+function chooseDetector(given: z.output<typeof recipeSchema>, tuned?: DetectorConfig): Pick<Recipe, "detector" | "network" | "weights"> {
+  const detector = given.detector ?? tuned?.name ?? "yolov8n";
+  const settings = settingsOf(detector);
+  const foreign = Object.keys(given.network).filter((key) => !settings.includes(key as keyof Network));
+  if (foreign.length > 0) {
+    throw new InputError(`${detector} has no network setting ${foreign.join(" or ")}. It has: ${settings.join(", ")}.`);
+  }
+  const inherited = Object.entries(tuned ?? {}).filter(([key]) => settings.includes(key as keyof Network));
+  const network: Network = { ...Object.fromEntries(inherited), ...given.network };
+  return { detector, network, weights: given.weights ?? publishedBackbone(detector, network) ?? "none" };
+}
+
+/** Chooses what the user left open. `tuned` is the detector of a model that the run starts from. */
 export function completeRecipe(
   given: z.output<typeof recipeSchema>,
   data: TrainingData,
   device: string,
+  tuned?: DetectorConfig,
 ): Recipe {
+  const chosen = chooseDetector(given, tuned);
+  const family = defaultsFor(chosen.detector);
   const size = given.size ?? chooseSize(data.labeled);
-  const crop = given.crop ?? chooseCrop(data.labeled, size);
+  const crop = given.crop ?? tuned?.window ?? chooseCrop(data.labeled, size, family);
   const defaults = OPTIMIZER_DEFAULTS[given.optimizer];
   return {
     ...given,
+    ...chosen,
     method: chooseMethod(given.method, data),
     size,
     crop,
-    batch: given.batch ?? chooseBatch(viewSideOf({ size, crop }), device),
-    learningRate: given.learningRate ?? defaults.learningRate,
+    batch: given.batch ?? chooseBatch(viewSideOf({ size, crop }), device, family),
+    learningRate: given.learningRate ?? defaults.learningRate ?? family.learningRate,
     weightDecay: given.weightDecay ?? defaults.weightDecay,
   };
 }
@@ -84,6 +104,8 @@ export function planTraining(recipe: Recipe, data: TrainingData): Plan {
   const meanArea = labeled.reduce((sum, { region }) => sum + area(region), 0) / labeled.length;
   return {
     recipe,
+    detector: detectorConfig(recipe, data.classes.length, viewSide),
+    augmentation: { filters: recipe.detector === "rtdetr-soilcuc" ? 0.01 : 0, ...recipe.augment },
     classes: data.classes,
     labeled,
     unlabeled: data.unlabeled.map((photo) => scaledPhoto(photo, recipe.size)),

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { detectorNames, type DetectorName } from "../detectors/config.js";
+import { detectorNames, type DetectorName, networkSchema } from "../detectors/config.js";
 import { type MethodConfig, methodSchema } from "../methods/config.js";
 import { optimizerKinds } from "../nn/optimizer.js";
 
@@ -8,7 +8,10 @@ const pixels = z.int().min(32).max(30_000);
 
 /** How to train. A `--config` file holds any of these; what it leaves out is chosen from the data. */
 export const recipeSchema = z.strictObject({
-  detector: z.enum(detectorNames).default("yolov8n"),
+  detector: z.enum(detectorNames).optional(),
+  network: networkSchema.default({}),
+  /** A model to fine-tune, a backbone's file or name on Hugging Face, or `none`. */
+  weights: z.string().min(1).optional(),
   method: z
     .preprocess((given) => (typeof given === "string" ? { kind: given } : given), methodSchema)
     .optional(),
@@ -20,7 +23,7 @@ export const recipeSchema = z.strictObject({
   batch: z.int().min(1).max(1024).optional(),
   seed: z.int().min(0).default(0),
   optimizer: z.enum(optimizerKinds).default("adamw"),
-  /** The peak rate. By default 0.003 for AdamW and 0.01 for SGD. */
+  /** The peak rate. By default the detector's own for AdamW, and 0.01 for SGD. */
   learningRate: z.number().positive().optional(),
   /** By default 0.05 for AdamW and 0.0005 for SGD. */
   weightDecay: z.number().min(0).optional(),
@@ -38,6 +41,7 @@ export const recipeSchema = z.strictObject({
       mosaic: share.default(0),
       mixup: share.default(0),
       focus: share.default(0.8),
+      filters: share.optional(),
     })
     .prefault({}),
 });
@@ -51,6 +55,6 @@ export type RecipeInput = Omit<z.input<typeof recipeSchema>, "method" | "detecto
 export type Recipe = Required<z.output<typeof recipeSchema>>;
 
 export const OPTIMIZER_DEFAULTS = {
-  adamw: { learningRate: 3e-3, weightDecay: 0.05 },
+  adamw: { learningRate: undefined, weightDecay: 0.05 },
   sgd: { learningRate: 1e-2, weightDecay: 5e-4 },
 };

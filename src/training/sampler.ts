@@ -72,7 +72,7 @@ export class LabeledSampler {
   }
 
   views(step: number): TrainingView[] {
-    const { labeled, viewsPerPhoto, viewSide, recipe } = this.plan;
+    const { labeled, viewsPerPhoto, viewSide, recipe, augmentation } = this.plan;
     const random = new Random(recipe.seed, "labeled", step);
     const epochLength = labeled.length * viewsPerPhoto;
     return Array.from({ length: recipe.batch }, (_, slot) => {
@@ -80,7 +80,7 @@ export class LabeledSampler {
       const { source, neighbors } = this.#drawsOf(Math.floor(position / epochLength))[
         position % epochLength
       ]!;
-      return drawView(source, neighbors, viewSide, recipe.augment, random);
+      return drawView(source, neighbors, viewSide, augmentation, random);
     });
   }
 }

@@ -2,6 +2,7 @@ import type { Size } from "../boxes/box.js";
 import type { LabeledPhoto } from "../datasets/dataset.js";
 import { roundUpSide } from "../detectors/detector.js";
 import { orderStatistic } from "../lists/numbers.js";
+import type { FamilyDefaults } from "./detector-defaults.js";
 
 /** A typical object is brought to this side in pixels: four cells of the finest level. */
 const TYPICAL_OBJECT_PX = 32;
@@ -10,7 +11,7 @@ const SMALL_OBJECT_PX = 14;
 /** Enlarging adds no detail, but gives tiny objects cells of their own. */
 const MOST_ENLARGEMENT = 2;
 const SMALLEST_SIZE = 160;
-const CROP_PX = { least: 128, most: 640 };
+const LARGEST_CROP = 640;
 /** Pixels in one step. On a CPU, many small steps beat few large ones. */
 const STEP_PIXELS = { cpu: 16 * 128 * 128, gpu: 16 * 320 * 320 };
 
@@ -49,12 +50,12 @@ export function objectSide(photos: readonly LabeledPhoto[], size: number, share:
 }
 
 /** A crop that holds nearly any object whole, with some of its surroundings. */
-export function chooseCrop(photos: readonly LabeledPhoto[], size: number): number {
-  const wanted = Math.max(CROP_PX.least, 1.25 * objectSide(photos, size, 0.95));
-  return roundUpSide(Math.min(wanted, CROP_PX.most, size));
+export function chooseCrop(photos: readonly LabeledPhoto[], size: number, { crop }: FamilyDefaults): number {
+  const wanted = Math.max(crop.pixels, crop.objects * objectSide(photos, size, 0.95));
+  return roundUpSide(Math.min(wanted, LARGEST_CROP, size));
 }
 
-export function chooseBatch(viewSide: number, device: string): number {
-  const pixels = device === "cpu" ? STEP_PIXELS.cpu : STEP_PIXELS.gpu;
+export function chooseBatch(viewSide: number, device: string, { stepShare }: FamilyDefaults): number {
+  const pixels = device === "cpu" ? STEP_PIXELS.cpu * stepShare : STEP_PIXELS.gpu;
   return Math.min(64, Math.max(4, 2 * Math.round(pixels / viewSide ** 2 / 2)));
 }

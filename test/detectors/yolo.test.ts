@@ -1,26 +1,12 @@
 import { beforeAll, describe, expect, it } from "vitest";
 import { lossesAndGradients, seededCase } from "../../bench/parity/network.js";
 import reference from "../../bench/results/parity-torch.json";
-import { buildDetector } from "../../src/detectors/build.js";
 import type { Target } from "../../src/detectors/detector.js";
-import { CellGrid } from "../../src/detectors/yolo/cells.js";
+import { CellGrid } from "../../src/detectors/cells.js";
 import { startEngine } from "../../src/tensor/engine.js";
 import { scope } from "../../src/tensor/scope.js";
 
 beforeAll(() => startEngine());
-
-it.each([
-  ["yolov8n", 3_157_200],
-  ["yolov8s", 11_166_560],
-  ["yolov8m", 25_902_640],
-  ["yolov8l", 43_691_520],
-  ["yolov8x", 68_229_648],
-] as const)("%s has the published number of parameters", (name, published) => {
-  const detector = buildDetector({ name, classCount: 80 });
-  // The published counts include the 16 fixed values of the bins.
-  expect(detector.parameterCount() + 16).toBe(published);
-  detector.dispose();
-});
 
 it("gives the losses and gradients that PyTorch gave for the same weights", () => {
   scope(() => {

@@ -1,6 +1,6 @@
-import { BatchNorm2d } from "../../nn/batch-norm.js";
-import { Conv2d, type ConvOptions } from "../../nn/conv.js";
-import { FusedConvSilu } from "../../nn/fused-conv.js";
+import { BatchNorm2d, type NormSettings } from "../../nn/batch-norm.js";
+import { Conv2d, type ConvOptions, geometryOf } from "../../nn/conv.js";
+import { convolve, FusableConv } from "../../nn/fused-conv.js";
 import { Module } from "../../nn/module.js";
 import type { Tensor } from "../../tensor/tensor.js";
 
@@ -9,25 +9,44 @@ export interface Block extends Module {
   forward(x: Tensor): Tensor;
 }
 
-/** Convolution, batch normalisation and SiLU. */
-export class ConvBlock extends Module {
+export const USUAL_NORM: NormSettings = { eps: 1e-3, momentum: 0.03 };
+
+/** Convolution, batch normalisation and, unless another activation is named, SiLU. */
+export class ConvBlock extends FusableConv {
   readonly conv: Conv2d;
   readonly bn: BatchNorm2d;
-  #fused: FusedConvSilu | undefined;
 
-  constructor(from: number, to: number, options: Omit<ConvOptions, "bias"> = {}) {
+  constructor(from: number, to: number, options: ConvOptions & { norm?: NormSettings } = {}) {
+    super(geometryOf(options), options.activation ?? "silu");
+    this.conv = new Conv2d(from, to, { ...options, bias: false, activation: "none" });
+    this.bn = new BatchNorm2d(to, options.norm ?? USUAL_NORM);
+  }
+
+  folded(): { weight: Tensor; bias: Tensor } {
+    return this.bn.fold(this.conv.weight);
+  }
+
+  protected unfused(x: Tensor): Tensor {
+    if (this.bn.settings.frozen) return convolve(x, this.folded(), this.geometry);
+    return this.bn.forward(this.conv.forward(x));
+  }
+}
+
+export class Sequence extends Module {
+  constructor(readonly blocks: Block[]) {
     super();
-    this.conv = new Conv2d(from, to, { ...options, bias: false });
-    this.bn = new BatchNorm2d(to, { eps: 1e-3, momentum: 0.03 });
   }
 
   forward(x: Tensor): Tensor {
-    return this.#fused?.forward(x) ?? this.bn.forward(this.conv.forward(x)).silu();
+    return this.blocks.reduce((y, block) => block.forward(y), x);
   }
+}
 
-  protected override setFused(fused: boolean): void {
-    this.#fused?.dispose();
-    const { weight, geometry } = this.conv;
-    this.#fused = fused ? new FusedConvSilu(this.bn.fold(weight), geometry) : undefined;
-  }
+export function repeated<T>(count: number, make: (at: number) => T): T[] {
+  return Array.from({ length: count }, (_, at) => make(at));
+}
+
+/** `channels` times `width`, rounded up to a multiple that suits vector units. */
+export function scaled(channels: number, width: number, multiple = 8): number {
+  return Math.ceil((channels * width) / multiple) * multiple;
 }

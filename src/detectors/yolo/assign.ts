@@ -5,10 +5,9 @@ import { DType } from "../../tensor/dtype.js";
 import { arange, zeros } from "../../tensor/operators.generated.js";
 import { floatTensor, indexTensor, type Tensor } from "../../tensor/tensor.js";
 import type { Target } from "../detector.js";
-import { completeIou } from "../losses/iou.js";
-import type { CellGrid } from "./cells.js";
-import { boxesFrom, sideLogitsAt } from "./decode.js";
-import type { HeadOutput } from "./head.js";
+import { completeIou } from "../losses/boxes.js";
+import type { CellGrid } from "../cells.js";
+import { boxesFrom, type HeadOutput, sideLogitsAt } from "./decode.js";
 
 const CELLS_PER_BOX = 10;
 const SCORE_POWER = 0.5;

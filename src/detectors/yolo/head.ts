@@ -1,42 +1,38 @@
 import { Conv2d } from "../../nn/conv.js";
 import { Module } from "../../nn/module.js";
-import { noGrad } from "../../tensor/autograd.js";
-import { cat } from "../../tensor/operators.generated.js";
 import { scope } from "../../tensor/scope.js";
 import type { Tensor } from "../../tensor/tensor.js";
-import { ConvBlock } from "../blocks/conv-block.js";
-import type { FeatureMap } from "../detector.js";
-import { CellGrid } from "./cells.js";
+import { type Block, ConvBlock, Sequence } from "../blocks/conv-block.js";
+import { CellGrid, listCells, shapesOf } from "../cells.js";
+import type { FeatureMap, Level } from "../detector.js";
+import { BINS, type HeadOutput } from "./decode.js";
 
-/** Each side's distance from its cell's centre is a distribution over 0 to 15 strides. */
-export const BINS = 16;
-
-export interface HeadOutput {
-  /** [B, cells, 4 * BINS]: left, top, right, bottom. */
-  sideLogits: Tensor;
-  /** [B, cells, classes] */
-  classLogits: Tensor;
-  grid: CellGrid;
-}
+const LAYERS = {
+  full: (from: number, to: number): Block => new ConvBlock(from, to, { kernel: 3 }),
+  separable: (from: number, to: number): Block =>
+    new Sequence([new ConvBlock(from, from, { kernel: 3, groups: from }), new ConvBlock(from, to)]),
+};
 
 class Branch extends Module {
-  readonly first: ConvBlock;
-  readonly second: ConvBlock;
+  readonly first: Block;
+  readonly second: Block;
   readonly output: Conv2d;
 
-  constructor(from: number, width: number, to: number, initialBias: number) {
+  constructor([from, width, to]: [number, number, number], bias: number, kind: keyof typeof LAYERS) {
     super();
-    this.first = new ConvBlock(from, width, { kernel: 3 });
-    this.second = new ConvBlock(width, width, { kernel: 3 });
-    this.output = new Conv2d(width, to);
-    noGrad(() => void this.output.bias!.fill_(initialBias));
+    this.first = LAYERS[kind](from, width);
+    this.second = LAYERS[kind](width, width);
+    this.output = new Conv2d(width, to, { initial: { bias } });
   }
 
-  /** [B, from, H, W] to [B, H * W, to] */
   forward(x: Tensor): Tensor {
-    const y = this.output.forward(this.second.forward(this.first.forward(x)));
-    return y.permute([0, 2, 3, 1]).reshape([y.size(0), -1, y.size(1)]);
+    return this.output.forward(this.second.forward(this.first.forward(x)));
   }
+}
+
+/** The logarithm of the odds that a cell holds one of `objects` in a photo of 640 px. */
+export function priorLogit(objects: number, stride: number): number {
+  return Math.log(objects / (640 / stride) ** 2);
 }
 
 /** The anchor-free head of YOLOv8: a box branch and a class branch on each level. */
@@ -44,36 +40,20 @@ export class Head extends Module {
   readonly boxes: Branch[];
   readonly classes: Branch[];
 
-  constructor(levels: { channels: number; stride: number }[], classCount: number) {
+  constructor(levels: Level[], classCount: number, classBranch: keyof typeof LAYERS) {
     super();
     const finest = levels[0]!.channels;
     const boxWidth = Math.max(4 * BINS, finest / 4);
     const classWidth = Math.max(finest, Math.min(classCount, 100));
-    this.boxes = levels.map(({ channels }) => new Branch(channels, boxWidth, 4 * BINS, 1));
-    this.classes = levels.map(({ channels, stride }) => {
-      // The odds of five objects in a photo of 640 px.
-      const prior = Math.log(5 / classCount / (640 / stride) ** 2);
-      return new Branch(channels, classWidth, classCount, prior);
-    });
+    this.boxes = levels.map(({ channels }) => new Branch([channels, boxWidth, 4 * BINS], 1, "full"));
+    this.classes = levels.map(
+      ({ channels, stride }) => new Branch([channels, classWidth, classCount], priorLogit(5 / classCount, stride), classBranch),
+    );
   }
 
   forward(features: FeatureMap[]): HeadOutput {
     const run = (branches: Branch[]): Tensor =>
-      scope(() =>
-        cat(
-          features.map(({ map }, at) => branches[at]!.forward(map)),
-          { dim: 1 },
-        ),
-      );
-    const levels = features.map(({ map, stride }) => ({
-      stride,
-      rows: map.size(2),
-      columns: map.size(3),
-    }));
-    return {
-      sideLogits: run(this.boxes),
-      classLogits: run(this.classes),
-      grid: new CellGrid(levels),
-    };
+      scope(() => listCells(features.map(({ map }, at) => branches[at]!.forward(map))));
+    return { sideLogits: run(this.boxes), classLogits: run(this.classes), grid: new CellGrid(shapesOf(features)) };
   }
 }

@@ -1,32 +1,19 @@
 import { noGrad } from "../../tensor/autograd.js";
 import { floatTensor, type Tensor } from "../../tensor/tensor.js";
 import type { Losses, Target } from "../detector.js";
-import { completeIou } from "../losses/iou.js";
-import { assign, listPairs, type Pairs } from "./assign.js";
-import type { CellGrid } from "./cells.js";
-import { binValues, boxesFrom, cellAxes, sideLogitsAt } from "./decode.js";
-import { BINS, type HeadOutput } from "./head.js";
+import { completeIou, type NwdSettings, shortfall, withNwd } from "../losses/boxes.js";
+import { cellAxes } from "../cells.js";
+import { assign, listPairs } from "./assign.js";
+import { BINS, binValues, boxesFrom, type HeadOutput, sideLogitsAt } from "./decode.js";
 
 const GAINS = { box: 7.5, class: 0.5, sides: 1.5 };
 
-/** Each cell's weight: its image's, or 0 inside an ignored region where no true box reaches. */
-function cellWeights(grid: CellGrid, targets: Target[], pairs: Pairs): Float32Array {
-  const weights = new Float32Array(targets.length * grid.count);
-  targets.forEach(({ weight = 1, ignored }, image) => {
-    weights.fill(weight, image * grid.count, (image + 1) * grid.count);
-    for (const region of ignored) for (const cell of grid.inside(image, region)) weights[cell] = 0;
-  });
-  for (const cell of pairs.cells)
-    weights[cell] = targets[Math.floor(cell / grid.count)]!.weight ?? 1;
-  return weights;
-}
-
 /** Distribution focal loss (Li et al. 2020): cross-entropy on the two bins around each side. [N] */
 function sideLoss(logits: Tensor, boxes: Tensor, geometry: Tensor): Tensor {
-  const { centers, perBin } = cellAxes(geometry);
+  const { centers, perStride } = cellAxes(geometry);
   const distance = boxes
     .sub(centers)
-    .div(perBin)
+    .div(perStride)
     .clamp({ min: 0, max: BINS - 1.01 }); // [N, 4]
   const gap = distance.unsqueeze(2).sub(binValues(logits.device)).abs(); // [N, 4, BINS]
   const share = gap.neg().add(1).clamp({ min: 0 });
@@ -34,12 +21,12 @@ function sideLoss(logits: Tensor, boxes: Tensor, geometry: Tensor): Tensor {
 }
 
 /** YOLOv8's losses, as means over the batch's positives. */
-export function yoloLoss(out: HeadOutput, targets: Target[]): Losses {
+export function yoloLoss(out: HeadOutput, targets: Target[], nwd: NwdSettings): Losses {
   const { classLogits, grid } = out;
   const pairs = listPairs(grid, targets, classLogits.size(2));
   const { cells, logitIds, geometry, boxes, quality } = noGrad(() => assign(out, pairs));
   const weights = floatTensor(
-    cellWeights(grid, targets, pairs),
+    grid.weights(targets, pairs.cells),
     [targets.length * grid.count],
     classLogits.device,
   );
@@ -56,7 +43,8 @@ export function yoloLoss(out: HeadOutput, targets: Target[]): Losses {
   );
 
   const sideLogits = sideLogitsAt(out, cells);
-  const misfit = completeIou(boxesFrom(sideLogits, geometry), boxes).neg().add(1);
+  const predicted = boxesFrom(sideLogits, geometry);
+  const misfit = withNwd(shortfall(completeIou(predicted, boxes)), predicted, boxes, nwd);
   return {
     box: overPositives(misfit).mul(GAINS.box).div(total),
     class: crossEntropy.mul(GAINS.class).div(total),

@@ -1,26 +1,17 @@
+// YOLOv8 and the later families that share its anchor-free head and its losses.
 import type { Detection } from "../../boxes/box.js";
 import { Module } from "../../nn/module.js";
-import { cat } from "../../tensor/operators.generated.js";
+import { noGrad } from "../../tensor/autograd.js";
 import { scope } from "../../tensor/scope.js";
-import type { Tensor } from "../../tensor/tensor.js";
+import { indexTensor, type Tensor } from "../../tensor/tensor.js";
+import { buildRows, levelsOf, type Row, runRows } from "../backbones/table.js";
 import type { Block } from "../blocks/conv-block.js";
-import type { DenseOutputs, Detector, FeatureMap, Losses, Target } from "../detector.js";
-import { decodeDense, decodeDetections } from "./decode.js";
-import { Head, type HeadOutput } from "./head.js";
+import { detectionsAbove } from "../candidates.js";
+import type { Settled } from "../config.js";
+import type { Candidates, DenseOutputs, Detector, FeatureMap, Losses, Target } from "../detector.js";
+import { BINS, boxesFrom, type HeadOutput, sideLogitsAt } from "./decode.js";
+import { Head } from "./head.js";
 import { yoloLoss } from "./loss.js";
-
-/** One layer of a YOLO family's table. It reads the row above it. */
-export interface Row {
-  channels: number;
-  build: (from: number, to: number) => Block;
-  /** Doubles the input's sides first. */
-  upsample?: boolean;
-  /** Then appends the channels of the earlier row with this name. */
-  join?: string;
-  name?: string;
-  /** Feeds the head, at this stride. */
-  outputStride?: number;
-}
 
 export interface YoloOutput extends HeadOutput {
   features: FeatureMap[];
@@ -32,49 +23,52 @@ export class Yolo extends Module implements Detector<YoloOutput> {
 
   constructor(
     private readonly rows: readonly Row[],
-    classCount: number,
+    private readonly config: Settled,
+    classBranch: "full" | "separable",
   ) {
     super();
-    this.layers = rows.map(({ build, channels, join }, at) => {
-      const joined = join ? rows.find(({ name }) => name === join)!.channels : 0;
-      return build((rows[at - 1]?.channels ?? 3) + joined, channels);
-    });
-    const levels = rows.flatMap(({ channels, outputStride: stride }) =>
-      stride ? [{ channels, stride }] : [],
-    );
-    this.head = new Head(levels, classCount);
+    this.layers = buildRows(rows);
+    this.head = new Head(levelsOf(rows), config.classCount, classBranch);
   }
 
   forward(images: Tensor): YoloOutput {
-    const named = new Map<string, Tensor>();
-    const features: FeatureMap[] = [];
-    let x = images;
-    this.rows.forEach(({ upsample, join, name, outputStride }, at) => {
-      // A scope for each layer lets the next one reuse its memory while that is still in cache.
-      x = scope(() => {
-        let input = upsample ? x.upsampleNearest2d([x.size(2) * 2, x.size(3) * 2]) : x;
-        if (join) input = cat([input, named.get(join)!], { dim: 1 });
-        return this.layers[at]!.forward(input);
-      });
-      if (name) named.set(name, x);
-      if (outputStride) features.push({ map: x, stride: outputStride });
-    });
+    const features = runRows(this.rows, this.layers, images);
     return { ...this.head.forward(features), features };
   }
 
   loss(out: YoloOutput, targets: Target[]): Losses {
-    return scope(() => yoloLoss(out, targets));
+    return scope(() => yoloLoss(out, targets, this.config));
   }
 
+  /** Decodes boxes only where a class scores above `minScore`. */
   decode(out: YoloOutput, minScore: number): Detection[][] {
-    return decodeDetections(out, minScore);
+    const { classLogits, grid } = out;
+    const { device } = classLogits;
+    return noGrad(() =>
+      detectionsAbove(minScore, classLogits.float().sigmoid(), grid.imageSize, (hits) => {
+        const cells = hits.map((hit) => Math.floor(hit / this.config.classCount));
+        return boxesFrom(sideLogitsAt(out, indexTensor(cells, device)), grid.geometry(cells, device));
+      }),
+    );
+  }
+
+  candidates(out: YoloOutput): Candidates {
+    const { boxes, logits } = this.dense(out);
+    return { boxes: boxes.unsqueeze(2), scores: logits.sigmoid(), size: out.grid.imageSize };
   }
 
   features(out: YoloOutput): FeatureMap[] {
     return out.features;
   }
 
-  dense(out: YoloOutput): DenseOutputs {
-    return scope(() => decodeDense(out));
+  dense({ classLogits, sideLogits, grid }: YoloOutput): DenseOutputs {
+    return scope(() => {
+      const sides = sideLogits.float().reshape([sideLogits.size(0), -1, 4, BINS]);
+      return { logits: classLogits.float(), boxes: boxesFrom(sides, grid.geometry(grid.all(), sides.device)) };
+    });
+  }
+
+  rowNames(tensor: string, classes: readonly string[]): readonly string[] | undefined {
+    return /^head\.classes\.\d\.output\./.test(tensor) ? classes : undefined;
   }
 }

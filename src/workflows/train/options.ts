@@ -7,6 +7,7 @@ import type { RuntimeOptions } from "../../tensor/runtime.js";
 import { type RecipeInput, recipeSchema } from "../../training/recipe.js";
 import { runtimeFields } from "../engine-options.js";
 import { parseOptions } from "../options.js";
+import { resolveWeights } from "./weights.js";
 
 export const DEFAULT_MINUTES = 10;
 
@@ -83,5 +84,6 @@ export async function checkOptions(
   if (options.method && (config.method as { kind?: string } | undefined)?.kind === options.method) {
     merged.method = config.method;
   }
+  if (typeof merged.weights === "string" && merged.weights) merged.weights = resolveWeights(merged.weights);
   return { checked: parseOptions(optionsSchema, merged), named: Object.keys(merged) };
 }

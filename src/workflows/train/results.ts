@@ -75,7 +75,7 @@ export async function writeResults({
   });
   const check = data.source === "none" ? undefined : { photos: exam.photos.length, evaluation };
   const card: ModelCard = {
-    detector: { name: recipe.detector, classCount: classes.length },
+    detector: plan.detector,
     classes,
     thresholds,
     size: recipe.size,

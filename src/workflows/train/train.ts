@@ -33,6 +33,7 @@ import {
   runFiles,
   type RunSettings,
 } from "./run-folder.js";
+import { cardOfWeights, findWeights } from "./weights.js";
 
 /** Labelled photos that are decoded before training, so that a damaged one is named at once. */
 const PHOTOS_TRIED = 32;
@@ -80,7 +81,9 @@ export async function train({
         "Restore them, or start a new run.",
     );
   }
-  const plan = planTraining(completeRecipe(given, data, checked.device ?? "cpu"), data);
+  const isFresh = !(begun && existsSync(files.checkpoint));
+  const tuned = isFresh ? await cardOfWeights(given.weights) : undefined;
+  const plan = planTraining(completeRecipe(given, data, checked.device ?? "cpu", tuned?.detector), data);
   const store = new PhotoStore(warn);
   const tried = await store.load(plan.labeled.slice(0, PHOTOS_TRIED).map(({ photo }) => photo));
   if (tried.size === 0)
@@ -88,8 +91,9 @@ export async function train({
       `${request.data.join(", ")}: the labelled photos are damaged. Copy them again.`,
     );
 
-  // A budget of time counts everything but the engine's set-up.
+  // A budget of time counts everything but downloads and the engine's set-up.
   const setupAt = performance.now();
+  const weights = isFresh ? await findWeights(plan.recipe.weights, monitor) : undefined;
   await startEngine(monitor);
   startedAt += performance.now() - setupAt;
   const runtime = chooseRuntime(checked);
@@ -102,6 +106,11 @@ export async function train({
       buildMethod(plan.recipe.method, context),
     );
     try {
+      if (weights) {
+        onProgress?.({ kind: "note", text: `Starting from ${weights.name}.` });
+        const omissions = await learner.startFrom(weights);
+        if (omissions.length > 0) warn(`${weights.name} was loaded in part. ${omissions.join(" ")}`);
+      }
       await writeJson(files.settings, settings);
       for (const text of describeStart(plan, data, runtime)) onProgress?.({ kind: "note", text });
       const budget = budgetOf(request, plan);
