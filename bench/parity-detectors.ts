@@ -7,6 +7,7 @@ import { type DetectorName, familyOf, resNetDepth, settle } from "../src/detecto
 import type { Detector } from "../src/detectors/detector.js";
 import type { SetOutput } from "../src/detectors/detr/windowed.js";
 import { FasterRcnn } from "../src/detectors/rcnn/faster-rcnn.js";
+import { paceStatistics } from "../src/nn/batch-norm.js";
 import { disposeState, type State } from "../src/nn/module.js";
 import { readSafetensors, writeSafetensors } from "../src/nn/safetensors.js";
 import { noGrad } from "../src/tensor/autograd.js";
@@ -33,13 +34,14 @@ function build(name: DetectorName): Detector {
 }
 
 /** No layer stays at zero, and the running statistics fit the images, so that every layer counts. */
-function stir(detector: Detector, images: Tensor, hasLiveNorms: boolean): void {
+function stir(detector: Detector, images: Tensor): void {
   noGrad(() => {
     for (const [name, tensor] of detector.parameters()) {
       if (!name.startsWith("backbone.")) tensor.copy_(tensor.add(tensor.zerosLike().normal_({ std: 0.005 })));
     }
   });
-  for (let pass = 0; hasLiveNorms && pass < 30; pass++) noGrad(() => void detector.forward(images));
+  paceStatistics(detector, 0);
+  noGrad(() => void detector.forward(images));
 }
 
 function outputsOf(name: DetectorName, detector: Detector, images: Tensor): Record<string, Tensor> {
@@ -60,7 +62,7 @@ async function compare(name: DetectorName, folder: string): Promise<Record<strin
   const backbone = await findWeights(publishedBackbone(name, {}) ?? "none", {});
   if (backbone) await loadStartingWeights(detector, [], backbone);
   const images = zeros([IMAGES, 3, SIDE / 8, SIDE / 8]).uniform_().upsampleBilinear2d([SIDE, SIDE], false);
-  stir(detector, images, !backbone);
+  stir(detector, images);
   const paths = { given: join(folder, "given.safetensors"), expected: join(folder, "expected.safetensors") };
   await writeSafetensors(paths.given, new Map([...detector.state(), ["images", images]]), {});
   const names = [...detector.state().keys()];

@@ -116,9 +116,11 @@ def transformers():
         hidden_expansion=0.5,
         decoder_layers=3,
         num_labels=classes,
-        batch_norm_eps=1e-3,
     )
     model = RTDetrForObjectDetection(config).eval()
+    for path, layer in model.named_modules():
+        if isinstance(layer, torch.nn.BatchNorm2d) and "backbone" not in path:
+            layer.eps = 1e-3
     load(model, renamed(given, RTDETR), spare="^(class|bbox)_embed")
     shares = [torch.cat([b[:, :2] + b[:, 2:], 2 * (b[:, 2:] - b[:, :2])], 1) / 2 / side for b in boxes]
     out = model(images, labels=[{"class_labels": l, "boxes": b} for l, b in zip(labels, shares)])

@@ -9,6 +9,8 @@ export interface Box {
 export interface LabeledBox extends Box {
   /** Index into the class names of the data set or model that the box belongs to. */
   classId: number;
+  /** Its `sizeBand` at the scale that a model saw it, where one has. */
+  sizeBand?: number;
 }
 
 export interface Detection extends LabeledBox {
@@ -28,6 +30,15 @@ export interface Size {
 
 export function area(box: Box): number {
   return Math.max(0, box.x2 - box.x1) * Math.max(0, box.y2 - box.y1);
+}
+
+/** The sides, in pixels, at which one band of size ends and the next begins. */
+export const SIZE_BAND_EDGES = [20, 40, 80];
+
+/** `scale` brings the box to the pixels that the network sees. */
+export function withSizeBand<T extends LabeledBox>(box: T, scale = 1): T {
+  const side = scale * Math.sqrt(area(box));
+  return { ...box, sizeBand: SIZE_BAND_EDGES.findLastIndex((edge) => side > edge) + 1 };
 }
 
 export function intersection(a: Box, b: Box): number {

@@ -25,6 +25,10 @@ export function cornersFrom(centers: Tensor, sizes: Tensor): Tensor {
   return cat([centers.sub(half), centers.add(half)], { dim: -1 });
 }
 
+export function clipped(boxes: Tensor, { width, height }: Size): Tensor {
+  return boxes.clamp({ min: 0 }).minimum(floatTensor([width, height, width, height], [4], boxes.device));
+}
+
 /** The two halves of the last dimension: two corners, or a centre and a size. */
 export function pairsOf(boxes: Tensor): [Tensor, Tensor] {
   return boxes.chunk(2, { dim: -1 }) as [Tensor, Tensor];

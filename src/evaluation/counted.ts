@@ -4,16 +4,30 @@ import { withoutRepeats } from "../boxes/nms.js";
 /** Boxes of different classes that overlap by more than this show one object. */
 const SAME_OBJECT_IOU = 0.5;
 
+/** The scores from which detections count. */
+export interface Thresholds {
+  /** By class. */
+  thresholds: readonly number[];
+  /** By class and band of size, in their place. */
+  sizeThresholds?: readonly (readonly number[])[];
+}
+
+export function lowestThreshold({ thresholds, sizeThresholds = [] }: Thresholds): number {
+  return Math.min(...thresholds, ...sizeThresholds.flat());
+}
+
 /**
  * The detections that count as objects, best first: those that reach their class's threshold, with
  * an object that was found under several classes left to the one that scores highest.
  */
 export function countedDetections<T extends Detection>(
   detections: readonly T[],
-  thresholds: readonly number[],
+  { thresholds, sizeThresholds }: Thresholds,
 ): T[] {
+  const passes = ({ score, classId, sizeBand = -1 }: T): boolean =>
+    score >= (sizeThresholds?.[classId]![sizeBand] ?? thresholds[classId]!);
   return withoutRepeats(
-    byFallingScore(detections.filter(({ score, classId }) => score >= thresholds[classId]!)),
+    byFallingScore(detections.filter(passes)),
     (box, kept) => box.classId !== kept.classId && iou(box, kept) > SAME_OBJECT_IOU,
   );
 }

@@ -3,7 +3,7 @@ import type { Truth } from "../datasets/dataset.js";
 import { sum, meanOfDefined } from "../lists/numbers.js";
 import { averagePrecisions, type AveragePrecision } from "./average-precision.js";
 import { countError, type CountError } from "./count-error.js";
-import { countedDetections } from "./counted.js";
+import { countedDetections, type Thresholds } from "./counted.js";
 import {
   countByClass,
   FOUND_IOU,
@@ -42,10 +42,8 @@ export interface Evaluation {
   countError: CountError;
 }
 
-export interface EvaluationOptions {
+export interface EvaluationOptions extends Thresholds {
   classes: readonly string[];
-  /** For each class, the score from which a detection counts. */
-  thresholds: readonly number[];
   /** The classes that mean germinated. */
   germinated?: readonly number[];
 }
@@ -81,12 +79,12 @@ function addToConfusion(matrix: number[][], counted: Detection[], truth: Truth[]
 /** Scores detections against labels. Give low-scoring detections too, since AP ranks them all. */
 export function evaluateDetections(
   photos: readonly ScoredPhoto[],
-  { classes, thresholds, germinated = [] }: EvaluationOptions,
+  { classes, thresholds, sizeThresholds, germinated = [] }: EvaluationOptions,
 ): Evaluation {
   const labels = [...classes, "background"];
   const matrix = labels.map(() => labels.map(() => 0));
   const counts = photos.map(({ truth, detections }) => {
-    const scored = addToConfusion(matrix, countedDetections(detections, thresholds), truth);
+    const scored = addToConfusion(matrix, countedDetections(detections, { thresholds, sizeThresholds }), truth);
     return {
       truth: countByClass(truth, classes.length),
       counted: countByClass(scored, classes.length),

@@ -15,7 +15,7 @@ const PRIOR_OBJECTS = 10;
  * No class goes under this share of the threshold that suits all classes together. One that is
  * always outscored would otherwise fill its count with whatever faint boxes are left.
  */
-const LEAST_SHARE = 0.5;
+export const LEAST_SHARE = 0.5;
 
 /** `counted` and `right` hold the detections at or above each candidate. */
 interface Tally {
@@ -48,7 +48,7 @@ export function chooseThresholds(photos: readonly ScoredPhoto[], classCount: num
   const lowest = tallies.map(() => CANDIDATES[0]!);
   for (const { truth, detections } of photos) {
     for (const { classId, crowd } of truth) if (!crowd) tallies[classId]!.objects++;
-    const ranked = countedDetections(detections, lowest);
+    const ranked = countedDetections(detections, { thresholds: lowest });
     const matches = matchDetections(ranked, truth, [FOUND_IOU]);
     ranked.forEach(({ score, classId }, rank) => {
       if (matches[rank] === IGNORED) return;

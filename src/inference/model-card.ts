@@ -9,6 +9,8 @@ const cardSchema = z
     classes: z.array(z.string()),
     /** For each class, the score from which a detection counts. */
     thresholds: z.array(z.number().min(0).max(1)),
+    /** By class and band of size, where one threshold would count some sizes wrongly. */
+    sizeThresholds: z.array(z.array(z.number().min(0).max(1)).length(4)).optional(),
     /** The longer side, in pixels, that training photos were brought to. */
     size: z.int().positive(),
     /** The typical longer side of those photos as they were taken. */
@@ -24,8 +26,8 @@ const cardSchema = z
       .optional(),
   })
   .refine(
-    ({ detector, classes, thresholds }) =>
-      classes.length === detector.classCount && thresholds.length === detector.classCount,
+    ({ detector, classes, thresholds, sizeThresholds = thresholds }) =>
+      [classes, thresholds, sizeThresholds].every(({ length }) => length === detector.classCount),
     "The classes, thresholds and detector disagree.",
   );
 

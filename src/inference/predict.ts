@@ -10,7 +10,7 @@ import {
 } from "../augment/patch.js";
 
 import { type PhotoPixels, renderViews } from "../augment/render.js";
-import { area, type Box, type Detection } from "../boxes/box.js";
+import { area, type Box, type Detection, withSizeBand } from "../boxes/box.js";
 
 import { type Detector, roundUpSide } from "../detectors/detector.js";
 import { chunksOf, groupsOf } from "../lists/group.js";
@@ -116,5 +116,5 @@ export function predictPhotos(
     tilings[at]!.map(({ window }) => plainPatch(photo, window)),
   );
   const found = predictPatches(predictor, patches, pixels, minScore);
-  return tilings.map((tiles) => joinTiles(tiles, found.splice(0, tiles.length)));
+  return tilings.map((tiles) => joinTiles(tiles, found.splice(0, tiles.length)).map((box) => withSizeBand(box)));
 }

@@ -77,7 +77,7 @@ export async function teacherFit(
       .get(photo)!
       .boxes.map((box) => within(box, region))
       .filter((box) => area(box) > 0),
-    detections: countedDetections(views[0]!, anyScore),
+    detections: countedDetections(views[0]!, { thresholds: anyScore }),
   }));
   return meanOfDefined(averagePrecisions(scored, context.classCount).map(({ ap50 }) => ap50)) ?? 0;
 }

@@ -15,6 +15,8 @@ export class BatchNorm2d extends Module {
   readonly bias: Tensor;
   readonly runningMean: Tensor;
   readonly runningVar: Tensor;
+  /** A batch moves the running statistics by at least this share. */
+  leastMomentum = 0;
 
   constructor(
     channels: number,
@@ -30,7 +32,8 @@ export class BatchNorm2d extends Module {
 
   forward(x: Tensor): Tensor {
     const { weight, bias, runningMean, runningVar } = this;
-    const { momentum, eps, frozen } = this.settings;
+    const { eps, frozen } = this.settings;
+    const momentum = Math.max(this.settings.momentum, this.leastMomentum);
     const training = this.training && !frozen;
     return x.batchNorm(weight, bias, runningMean, runningVar, training, momentum, eps, true);
   }
@@ -42,5 +45,15 @@ export class BatchNorm2d extends Module {
       weight: kernel.mul(gain.reshape([-1, 1, 1, 1])),
       bias: this.bias.sub(this.runningMean.mul(gain)),
     };
+  }
+}
+
+/**
+ * Makes a network's running statistics a plain mean over its first steps. They start at a variance
+ * of 1, of which the usual momentum leaves enough to spoil a short run's inference.
+ */
+export function paceStatistics(network: Module, stepsTaken: number): void {
+  for (const [, module] of network.modules()) {
+    if (module instanceof BatchNorm2d) module.leastMomentum = 1 / (stepsTaken + 1);
   }
 }

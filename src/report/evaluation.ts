@@ -1,4 +1,5 @@
 import type { Evaluation } from "../evaluation/evaluate.js";
+import type { Thresholds } from "../evaluation/counted.js";
 import { fixed } from "./format.js";
 
 export type TextRows = string[][];
@@ -41,4 +42,11 @@ export function germinationSentence({
     `Germination is counted as ${fixed(countedPercent)}% where the labels give ${fixed(truthPercent)}%; ` +
     `a single photo is off by ${fixed(meanAbsoluteError)} points on average.`
   );
+}
+
+/** A class's threshold, or its range where it depends on an object's size. */
+export function thresholdText({ thresholds, sizeThresholds }: Thresholds, classId: number): string {
+  const all = sizeThresholds?.[classId] ?? [thresholds[classId]!];
+  const [low, high] = [Math.min(...all), Math.max(...all)].map((each) => fixed(each, 2));
+  return low === high ? low! : `${low} to ${high} by size`;
 }

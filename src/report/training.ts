@@ -3,7 +3,7 @@ import * as Plot from "@observablehq/plot";
 import type { Evaluation } from "../evaluation/evaluate.js";
 import type { TrainingSummary } from "../training/summary.js";
 import { bullets, dataTable, facts, gallery, note, photo } from "./blocks.js";
-import { confusionRows, germinationSentence, scoreRows, type TextRows } from "./evaluation.js";
+import { confusionRows, germinationSentence, scoreRows, type TextRows, thresholdText } from "./evaluation.js";
 import { COLORS, type Figure, figureBlock, makeFigure } from "./figure.js";
 import { counted, fixed } from "./format.js";
 import type { Html } from "./html.js";
@@ -117,6 +117,7 @@ function settingRows({
   recipe,
   classes,
   thresholds,
+  sizeThresholds,
   precision,
   device,
 }: TrainingSummary): TextRows {
@@ -137,7 +138,7 @@ function settingRows({
       "Optimizer",
       `${recipe.optimizer}, rate ${recipe.learningRate}, weight decay ${recipe.weightDecay}`,
     ],
-    ["Score thresholds", classes.map((name, at) => `${name} ${thresholds[at]}`).join(", ")],
+    ["Score thresholds", classes.map((name, at) => `${name} ${thresholdText({ thresholds, sizeThresholds }, at)}`).join(", ")],
   ];
 }
 

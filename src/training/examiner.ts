@@ -1,5 +1,6 @@
 import { resizeBox, scaledPhoto } from "../augment/patch.js";
 import type { PhotoStore } from "../augment/photo-store.js";
+import { withSizeBand } from "../boxes/box.js";
 import type { LabeledPhoto } from "../datasets/dataset.js";
 import { averagePrecisions } from "../evaluation/average-precision.js";
 import type { ScoredPhoto } from "../evaluation/matching.js";
@@ -15,8 +16,8 @@ import type { Budget } from "./schedule.js";
 const PIXELS_PER_SECOND = 0.2e6;
 const MOST_PIXELS = 200e6;
 const LEAST_PHOTOS = 4;
-/** Training photos only guard against a collapse and set thresholds, for which few will do. */
-const MOST_TRAINING_PHOTOS = 48;
+/** During a run, training photos only guard against a collapse, for which few will do. */
+const GUARD_PHOTOS = 48;
 const PHOTOS_AT_ONCE = 8;
 
 export interface ExaminedPhoto extends ScoredPhoto {
@@ -34,6 +35,7 @@ export class Examiner {
   /** Whether the photos are ones that the model does not learn from. */
   readonly unseen: boolean;
   readonly #photos: LabeledPhoto[];
+  readonly #usualCount: number;
 
   constructor(
     private readonly plan: Plan,
@@ -49,14 +51,20 @@ export class Examiner {
     const affordable = Math.max(LEAST_PHOTOS, Math.floor(pixels / plan.recipe.size ** 2));
     this.#photos = new Random(plan.recipe.seed, "exam")
       .shuffled(this.unseen ? validation : labeled)
-      .slice(0, this.unseen ? affordable : Math.min(affordable, MOST_TRAINING_PHOTOS));
+      .slice(0, affordable);
+    this.#usualCount = Math.min(this.#photos.length, this.unseen ? Infinity : GUARD_PHOTOS);
   }
 
-  async examine(predictor: Predictor): Promise<Exam> {
+  /** How many times the usual exam's photos a thorough one takes. It chooses the thresholds. */
+  get thoroughness(): number {
+    return this.#photos.length / this.#usualCount;
+  }
+
+  async examine(predictor: Predictor, isThorough = false): Promise<Exam> {
     const { recipe, objectSide, classes } = this.plan;
     const photos: ExaminedPhoto[] = [];
     await whileFused(predictor.detector, async () => {
-      for (const some of chunksOf(this.#photos, PHOTOS_AT_ONCE)) {
+      for (const some of chunksOf(this.#photos.slice(0, isThorough ? undefined : this.#usualCount), PHOTOS_AT_ONCE)) {
         const pixels = await this.store.load(some.map((photo) => scaledPhoto(photo, recipe.size)));
         const sound = some.filter(({ path }) => pixels.has(path));
         const scaled = sound.map((photo) => scaledPhoto(photo, recipe.size));
@@ -66,7 +74,8 @@ export class Examiner {
         });
         sound.forEach((photo, at) => {
           const detections = found[at]!.map((box) => resizeBox(box, scaled[at]!, photo));
-          photos.push({ photo, truth: photo.boxes, detections });
+          const truth = photo.boxes.map((box) => withSizeBand(box, scaled[at]!.width / photo.width));
+          photos.push({ photo, truth, detections });
         });
       }
     });

@@ -5,6 +5,7 @@ import { buildDetector } from "../detectors/build.js";
 import type { Detector, Losses } from "../detectors/detector.js";
 import { InputError } from "../files/errors.js";
 import type { Method, MethodContext, Step } from "../methods/method.js";
+import { paceStatistics } from "../nn/batch-norm.js";
 import { copyState, type State, withPrefix } from "../nn/module.js";
 import { Optimizer } from "../nn/optimizer.js";
 import { Random } from "../random/random.js";
@@ -122,6 +123,7 @@ export class Learner {
   learn(step: Step, batch: Batch, rateShare = 1): Record<string, number> | undefined {
     const { recipe } = this.plan;
     this.#seedEngine(step.index);
+    paceStatistics(this.student, step.index);
     return scope(() => {
       // The inner scope drops our handles on activations, so the backward pass frees them as it goes.
       const { losses, total } = scope(() => this.#losses(step, batch));

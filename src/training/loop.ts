@@ -92,13 +92,13 @@ async function loop(run: Run, best: State): Promise<Outcome> {
       { clock: clock.read(), history, method: learner.method.save?.() },
       state,
     );
-  const score = (): Promise<Exam> =>
-    examiner.examine({ detector: learner.average, runtime: learner.runtime });
+  const score = (isThorough?: boolean): Promise<Exam> =>
+    examiner.examine({ detector: learner.average, runtime: learner.runtime }, isThorough);
   const examine = async (): Promise<Exam | undefined> => {
     const started = clock.seconds;
     const exam = await score();
     const record = { ...moment(), map: exam.map, map50: exam.map50 };
-    clock.reservedSeconds = CLOSING_SECONDS + 2 * (clock.seconds - started);
+    clock.reservedSeconds = CLOSING_SECONDS + (1 + examiner.thoroughness) * (clock.seconds - started);
     history.exams.push(record);
     if (!deservesKeeping(record, history, examiner.unseen)) return undefined;
     history.best = record;
@@ -153,7 +153,8 @@ async function loop(run: Run, best: State): Promise<Outcome> {
   if (status === "interrupted") await save();
   const latest = await examine();
   copyState(learner.average.state(), best);
-  return { status, history, exam: latest ?? (await score()), clock: clock.read() };
+  const exam = latest && examiner.thoroughness === 1 ? latest : await score(true);
+  return { status, history, exam, clock: clock.read() };
 }
 
 function describe(steps: number, { stretches, best }: History, unseen: boolean): string {

@@ -18,6 +18,7 @@ export interface TrainingSummary {
   keptStep: number;
   classes: string[];
   thresholds: number[];
+  sizeThresholds?: number[][];
   photos: { labeled: number; unlabeled: number; validation: number };
   validation: ValidationSource;
   /** Scores on photos that the model did not learn from; null where it is unchecked. */

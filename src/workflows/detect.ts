@@ -6,7 +6,7 @@ import { resizeBox, scaledPhoto } from "../augment/patch.js";
 import type { Detection } from "../boxes/box.js";
 import { LABEL_FORMATS, type LabeledPhoto } from "../datasets/dataset.js";
 import { commonFolder, writeLabels } from "../datasets/write.js";
-import { countedDetections } from "../evaluation/counted.js";
+import { countedDetections, lowestThreshold } from "../evaluation/counted.js";
 import { countByClass } from "../evaluation/matching.js";
 import { streamAtomic, writeAtomic } from "../files/atomic.js";
 import { formatCsvRows, type Value, writeCsv } from "../files/csv.js";
@@ -93,8 +93,9 @@ export async function detect({
     optionsSchema,
     given,
   );
-  const { classes, thresholds: own } = await readModelCard(model);
-  const thresholds = own.map((threshold) => minScore ?? threshold);
+  const card = await readModelCard(model);
+  const { classes } = card;
+  const thresholds = minScore === undefined ? card : { thresholds: classes.map(() => minScore) };
   const paths = await findPhotos(photos);
   // Photos are named from the folder that holds all the inputs, however their files lie below it.
   const inputs = await Promise.all(
@@ -120,7 +121,7 @@ export async function detect({
     const damaged: string[] = [];
     await streamAtomic(files.detections, async (append) => {
       await append(formatCsvRows([DETECTION_COLUMNS]));
-      const options = { ...inference, minScore: Math.min(...thresholds), onProgress, signal };
+      const options = { ...inference, minScore: lowestThreshold(thresholds), onProgress, signal };
       for await (const photo of detectPhotos(model, paths, options)) {
         const name = relative(root, photo.path).replaceAll(sep, "/");
         if ("error" in photo) {

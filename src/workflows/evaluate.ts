@@ -45,7 +45,7 @@ export async function evaluate({
 }: EvaluateOptions): Promise<EvaluateResult> {
   const { model, data, germinated: named, ...inference } = parseOptions(optionsSchema, given);
   const warn = (text: string): void => onProgress?.({ kind: "warning", text });
-  const { classes, thresholds } = await readModelCard(model);
+  const { classes, thresholds, sizeThresholds } = await readModelCard(model);
   const germinated = named ? classIds(named, classes, model) : germinatedClasses(classes);
   const set = await readScoredPhotos(data, warn);
   const truths = new Map(
@@ -63,7 +63,7 @@ export async function evaluate({
   if (scored.length === 0)
     throw new InputError(`${data}: every labelled photo is damaged. Copy them again.`);
   return {
-    ...evaluateDetections(scored, { classes, thresholds, germinated }),
+    ...evaluateDetections(scored, { classes, thresholds, sizeThresholds, germinated }),
     photos: scored.length,
     split: set.split,
   };

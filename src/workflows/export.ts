@@ -33,9 +33,9 @@ export async function exportModel({ onProgress, signal, ...given }: ExportOption
   try {
     const usual = Math.min(4096, card.size);
     const size = { width: roundUpSide(width ?? usual), height: roundUpSide(height ?? usual) };
-    const { classes, thresholds } = card;
-    const metadata = { classes: JSON.stringify(classes), thresholds: JSON.stringify(thresholds), size: String(card.size), plumule: version };
-    await writeAtomic(onnx, toOnnx(detector, size, thresholds, metadata));
+    const { classes } = card;
+    const metadata = { classes: JSON.stringify(classes), size: String(card.size), plumule: version };
+    await writeAtomic(onnx, toOnnx(detector, size, card, metadata));
     return { onnx, ...size, classes };
   } finally {
     detector.dispose();

@@ -1,16 +1,17 @@
 import { InferenceSession, Tensor as OnnxTensor } from "onnxruntime-node";
 import { beforeAll, describe, expect, it } from "vitest";
-import { iou } from "../../src/boxes/box.js";
+import { iou, withSizeBand } from "../../src/boxes/box.js";
 import { buildDetector } from "../../src/detectors/build.js";
 import type { Detector } from "../../src/detectors/detector.js";
 import { countedDetections } from "../../src/evaluation/counted.js";
 import { toOnnx } from "../../src/inference/onnx/export.js";
+import { paceStatistics } from "../../src/nn/batch-norm.js";
 import { copyState } from "../../src/nn/module.js";
 import { Optimizer } from "../../src/nn/optimizer.js";
 import { gradients, noGrad } from "../../src/tensor/autograd.js";
 import { bridge } from "../../src/tensor/bridge.js";
 import { startEngine } from "../../src/tensor/engine.js";
-import { stack, zeros } from "../../src/tensor/operators.generated.js";
+import { cat, stack, zeros } from "../../src/tensor/operators.generated.js";
 import { chooseRuntime, type Runtime } from "../../src/tensor/runtime.js";
 import { scope } from "../../src/tensor/scope.js";
 import { liveTensors, type Tensor } from "../../src/tensor/tensor.js";
@@ -77,11 +78,10 @@ describe.each([
       });
     }
     optimizer.dispose();
-    // The running statistics catch up with the last weights.
-    for (let pass = 0; pass < 40; pass++) noGrad(() => void detector.forward(images));
-    const dbg = () => JSON.stringify(found(detector, images, 0.02)[0].slice(0, 4).map((b) => [b.classId, +b.score.toFixed(2), +iou(b, boxes[b.classId]).toFixed(2)])); const tr = dbg(); //DBG
+    // The statistics of the last weights, from copies, since a sample's variance is scaled by n / (n - 1).
+    paceStatistics(detector, 0);
+    noGrad(() => void detector.forward(cat(new Array(16).fill(images))));
     detector.setTraining(false);
-    console.log("DBG", config.name, tr, dbg()); //DBG
   });
 
   it("overfits a tiny scene, and finds nothing on an empty one", () => {
@@ -137,11 +137,11 @@ describe.each([
 
   it("gives the same objects under ONNX Runtime, on an image other than the recorded one", async () => {
     const copy = copyOf().fuse();
-    const thresholds = [0.2, 0.3];
+    const thresholds = { thresholds: [0.2, 0.3], sizeThresholds: [[0.9, 0.2, 0.5, 0.9], [0.9, 0.3, 0.9, 0.9]] };
     const session = await InferenceSession.create(toOnnx(copy, { width: 128, height: 64 }, thresholds, {}));
     const image = scope(() => images.narrow(0, 0, 1).pad([0, 32], { value: 0.1 }));
     const { objects } = await session.run({ image: new OnnxTensor(image.floats(), image.shape) });
-    const expected = countedDetections(found(copy, image, 0.1)[0]!, thresholds).flatMap(
+    const expected = countedDetections(found(copy, image, 0.1)[0]!.map((box) => withSizeBand(box)), thresholds).flatMap(
       ({ x1, y1, x2, y2, score, classId }) => [x1, y1, x2, y2, score, classId],
     );
     expect(expected.length).toBeGreaterThan(0);

@@ -1,4 +1,5 @@
 import { expect, test } from "vitest";
+import { chooseSizeThresholds } from "../../src/evaluation/size-thresholds.js";
 import { SCENE_KINDS, scenes } from "../../bench/parity/scenes.js";
 import parity from "../../bench/results/parity-eval.json" with { type: "json" };
 import { countedDetections } from "../../src/evaluation/counted.js";
@@ -86,8 +87,8 @@ test("what is undefined is null", () => {
 
 test("an object counts once, under its best class that passes", () => {
   const both = [at(0, 0, 0.5), at(0, 1, 0.6)];
-  expect(countedDetections(both, [0.3, 0.3])).toEqual([both[1]]);
-  expect(countedDetections(both, [0.3, 0.7])).toEqual([both[0]]);
+  expect(countedDetections(both, { thresholds: [0.3, 0.3] })).toEqual([both[1]]);
+  expect(countedDetections(both, { thresholds: [0.3, 0.7] })).toEqual([both[0]]);
 });
 
 test("thresholds lie in the middle of each class's gap, and an unseen class borrows one", () => {
@@ -118,4 +119,17 @@ test("does not fill a class's count with faint boxes where the others need a hig
       .concat(box(4, 1, 0.035), box(9, 1, 0.025)),
   }));
   expect(chooseThresholds(photos, 2)[1]).toBeGreaterThan(0.25);
+});
+
+test("large objects that score low get a threshold of their own, and are counted in full", () => {
+  const inBand = (sizeBand, box) => ({ ...box, sizeBand });
+  const photosWith = (largeScore) =>
+    Array.from({ length: 30 }, () => ({
+      truth: [inBand(1, at(0, 0)), inBand(3, at(1, 0))],
+      detections: [inBand(1, at(0, 0, 0.9)), inBand(1, at(5, 0, 0.3)), inBand(3, at(1, 0, largeScore))],
+    }));
+  expect(chooseSizeThresholds(photosWith(0.8), [0.5])).toBeUndefined();
+  const photos = photosWith(0.3);
+  const rule = { thresholds: [0.5], sizeThresholds: chooseSizeThresholds(photos, [0.5]) };
+  expect(countedDetections(photos[0].detections, rule).map(({ x1 }) => x1)).toEqual([0, 20]);
 });

@@ -1,4 +1,5 @@
 import type { Command } from "commander";
+import { thresholdText } from "../../report/evaluation.js";
 import { counted, fixed } from "../../report/format.js";
 import type { Catalog, DetectorInfo, InfoOptions } from "../../workflows/info.js";
 import { toNumber } from "../arguments.js";
@@ -7,7 +8,7 @@ import { printResult, terminalMonitor } from "../output.js";
 function describeInfo(result: Catalog | DetectorInfo): string {
   if ("detectors" in result) return `Detectors: ${result.detectors.join(", ")}\nMethods: ${result.methods.join(", ")}`;
   const { detector, classCount, parameters, gflops, size, model } = result;
-  const classes = model?.classes.map((name, at) => `${name} (from a score of ${model.thresholds[at]})`);
+  const classes = model?.classes.map((name, at) => `${name} (from a score of ${thresholdText(model, at)})`);
   return [
     `${detector} with ${counted(classCount, "class", "classes")}`,
     `Parameters: ${parameters.toLocaleString("en")}`,

@@ -1,5 +1,5 @@
 // The region proposal network of Faster R-CNN.
-import type { Box, Size } from "../../boxes/box.js";
+import type { Box } from "../../boxes/box.js";
 import { nonMaxSuppression } from "../../boxes/nms.js";
 import { Conv2d } from "../../nn/conv.js";
 import { Module } from "../../nn/module.js";
@@ -8,7 +8,7 @@ import { cat, stack } from "../../tensor/operators.generated.js";
 import { scope } from "../../tensor/scope.js";
 import { floatTensor, indexTensor, type Tensor } from "../../tensor/tensor.js";
 import { repeated } from "../blocks/conv-block.js";
-import { boxAt, boxTensor, pairsOf, rowsOf } from "../candidates.js";
+import { boxAt, boxTensor, clipped, pairsOf, rowsOf } from "../candidates.js";
 import { CellGrid, listCells, shapesOf } from "../cells.js";
 import type { FeatureMap, Losses, Target } from "../detector.js";
 import { engineRandom } from "../engine-random.js";
@@ -51,10 +51,6 @@ function survivors(boxes: Tensor, scores: Tensor, limit: number): Tensor {
     const kept = nonMaxSuppression(all.filter(({ score }) => score > 0), { iou: SUPPRESSION_IOU });
     return indexTensor(repeated(limit, (at) => kept[at]?.index ?? -1), boxes.device);
   });
-}
-
-function clipped(boxes: Tensor, { width, height }: Size): Tensor {
-  return boxes.clamp({ min: 0 }).minimum(floatTensor([width, height, width, height], [4], boxes.device));
 }
 
 export class ProposalNetwork extends Module {

@@ -1,14 +1,15 @@
-import type { Size } from "../../boxes/box.js";
-import { SUPPRESSION_IOU } from "../../detectors/candidates.js";
+import { type Size, SIZE_BAND_EDGES } from "../../boxes/box.js";
+import { clipped, pairsOf, SUPPRESSION_IOU } from "../../detectors/candidates.js";
 import type { Candidates, Detector } from "../../detectors/detector.js";
+import type { Thresholds } from "../../evaluation/counted.js";
 import { noGrad } from "../../tensor/autograd.js";
 import { type Listener, recording } from "../../tensor/bridge.js";
 import { DType } from "../../tensor/dtype.js";
-import { zeros } from "../../tensor/operators.generated.js";
+import { arange, zeros } from "../../tensor/operators.generated.js";
 import { floatTensor, type Tensor } from "../../tensor/tensor.js";
 import { Graph } from "./graph.js";
 import { translations } from "./operators.js";
-import { elementType, encodeModel, type Port } from "./protobuf.js";
+import { encodeModel, type Port } from "./protobuf.js";
 
 function transcriber(graph: Graph): Listener {
   return (name, args, result) => {
@@ -22,33 +23,45 @@ function transcriber(graph: Graph): Listener {
   };
 }
 
+/** The scores, with 0 for those under their thresholds. */
+function passingScores({ boxes, scores }: Candidates, { thresholds, sizeThresholds }: Thresholds): Tensor {
+  const [low, high] = pairsOf(boxes);
+  const [width, height] = high.sub(low).unbind({ dim: 3 });
+  const ofBand = (band: number): Tensor => floatTensor(sizeThresholds?.map((bands) => bands[band]!) ?? thresholds);
+  const limits = SIZE_BAND_EDGES.reduce(
+    (limit, edge, band) => limit.add(width!.mul(height!).gt(edge ** 2).float().mul(ofBand(band + 1).sub(ofBand(band)))),
+    ofBand(0),
+  );
+  return scores.mul(scores.sub(limits).gt(0).float());
+}
+
 /** The objects that Plumule would count, [N, 6]: corners, score and class, best first. */
-function countedObjects(graph: Graph, { boxes, scores, size }: Candidates, thresholds: readonly number[]): string {
-  const { count } = scores;
+function countedObjects(graph: Graph, { boxes, scores, size }: Candidates): string {
+const { count } = scores;
   const classCount = scores.size(2);
-  const limits = floatTensor([size.width, size.height, size.width, size.height]);
-  const spread = graph.add("Expand", [boxes, [...scores.shape, 4]]);
-  const corners = graph.reshape(graph.add("Min", [graph.add("Relu", [spread]), limits]), [-1, 4]);
-  const classes = graph.add("Expand", [floatTensor([...thresholds.keys()]), [count / classCount, classCount]]);
+  const corners = graph.reshape(graph.add("Expand", [boxes, [...scores.shape, 4]]), [-1, 4]);
+  const classes = graph.add("Expand", [arange(classCount, { dtype: DType.float32 }), [count / classCount, classCount]]);
   const rows = graph.add("Concat", [corners, graph.reshape(scores, [-1, 1]), graph.reshape(classes, [-1, 1])], { axis: 1 });
-  const passes = graph.add("Cast", [graph.add("GreaterOrEqual", [scores, floatTensor(thresholds)])], { to: elementType(DType.float32) });
   // Each class is suppressed by itself first, as `decode` does, by laying the classes side by side.
   const apart = graph.add("Mul", [graph.reshape(classes, [-1, 1]), floatTensor([size.width, 0, size.width, 0])]);
-  const byClass = graph.suppress(graph.add("Add", [corners, apart]), graph.add("Mul", [scores, passes]), SUPPRESSION_IOU, count);
+  const byClass = graph.suppress(graph.add("Add", [corners, apart]), scores, SUPPRESSION_IOU, count);
   const found = graph.add("Gather", [rows, byClass]);
   const once = graph.suppress(graph.add("Slice", [found, [0], [4], [1]]), graph.select(found, 1, 4), SUPPRESSION_IOU, count);
   return graph.add("Gather", [found, once]);
 }
 
 /** Records one forward pass of a fused detector on the CPU, for images of one size. */
-export function toOnnx(detector: Detector, size: Size, thresholds: readonly number[], metadata: Record<string, string>): Uint8Array {
+export function toOnnx(detector: Detector, size: Size, thresholds: Thresholds, metadata: Record<string, string>): Uint8Array {
   return noGrad(() => {
     const graph = new Graph();
     const image = zeros([1, 3, size.height, size.width]);
     graph.bind(image, "image");
-    const candidates = recording(transcriber(graph), () => detector.candidates(detector.forward(image)));
-    const { boxes, scores } = candidates;
-    graph.expose(countedObjects(graph, candidates, thresholds), "objects");
+    const { boxes, scores, passing } = recording(transcriber(graph), () => {
+      const all = detector.candidates(detector.forward(image));
+      const inside = { ...all, boxes: clipped(all.boxes, size) };
+      return { ...inside, passing: passingScores(inside, thresholds) };
+    });
+    graph.expose(countedObjects(graph, { boxes, scores: passing, size }), "objects");
     graph.expose(boxes, "boxes");
     graph.expose(scores, "scores");
     const port = (name: string, shape: readonly (number | string)[]): Port => ({ name, dtype: DType.float32, shape });

@@ -1,6 +1,7 @@
 import type { PhotoStore } from "../../augment/photo-store.js";
 import { germinatedClasses } from "../../datasets/class-meaning.js";
 import { evaluateDetections } from "../../evaluation/evaluate.js";
+import { chooseSizeThresholds } from "../../evaluation/size-thresholds.js";
 import { chooseThresholds } from "../../evaluation/thresholds.js";
 import { writeAtomic, writeJson } from "../../files/atomic.js";
 import { version } from "../../files/version.js";
@@ -68,9 +69,11 @@ export async function writeResults({
   const { recipe, classes } = plan;
   const { exam, history, clock, status } = outcome;
   const thresholds = chooseThresholds(exam.photos, classes.length);
+  const sizeThresholds = chooseSizeThresholds(exam.photos, thresholds);
   const evaluation = evaluateDetections(exam.photos, {
     classes,
     thresholds,
+    sizeThresholds,
     germinated: germinatedClasses(classes),
   });
   const check = data.source === "none" ? undefined : { photos: exam.photos.length, evaluation };
@@ -78,6 +81,7 @@ export async function writeResults({
     detector: plan.detector,
     classes,
     thresholds,
+    sizeThresholds,
     size: recipe.size,
     photoSide: typicalPhotoSide(data.labeled),
     objectSide: plan.objectSide,
@@ -93,6 +97,7 @@ export async function writeResults({
     keptStep: history.best!.step,
     classes,
     thresholds,
+    sizeThresholds,
     photos: {
       labeled: data.labeled.length,
       unlabeled: recipe.method.kind === "supervised" ? 0 : data.unlabeled.length,

@@ -1,7 +1,7 @@
 import { basename } from "node:path";
 import { resizeBox, scaledPhoto } from "../../augment/patch.js";
 import type { Photo } from "../../datasets/dataset.js";
-import { countedDetections } from "../../evaluation/counted.js";
+import { countedDetections, lowestThreshold } from "../../evaluation/counted.js";
 import type { ModelCard } from "../../inference/model-card.js";
 import { predictPhotos, type Predictor } from "../../inference/predict.js";
 import { decodePhoto } from "../../photos/decode.js";
@@ -18,7 +18,7 @@ const DRAWN_SIDE = 640;
 /** A few photos with the objects that the model counts on them. */
 export async function drawSamples(
   predictor: Predictor,
-  { size, objectSide, thresholds, classes }: ModelCard,
+  { size, objectSide, classes, ...thresholds }: ModelCard,
   photos: readonly Photo[],
   store: PhotoStore,
 ): Promise<TrainingReport["samples"]> {
@@ -29,7 +29,7 @@ export async function drawSamples(
     const pixels = await store.load([photo]);
     if (pixels.size === 0) continue;
     const [found] = predictPhotos(predictor, [photo], pixels, {
-      minScore: Math.min(...thresholds),
+      minScore: lowestThreshold(thresholds),
       objectSide,
     });
     const drawn = await decodePhoto(photo.path, scaledPhoto(original, DRAWN_SIDE));

@@ -34,7 +34,7 @@ export async function* countUnits(
     const gaps: CountedUnit["gaps"] = [];
     const photos = unit.shots.flatMap(({ path }) => {
       const photo = detections.of(path);
-      const objects = countedDetections([...(photo?.detections ?? [])], model.card.thresholds);
+      const objects = countedDetections([...(photo?.detections ?? [])], model.card);
       if (photo && (objects.length > 0 || photo.clarity.brightness >= BLACK_LEVEL))
         return [{ ...photo, path, objects }];
       gaps.push({ photo: path, reason: photo ? "dark" : "unreadable" });

@@ -4,9 +4,9 @@ import { measureClarity, type Clarity } from "../../tracking/clarity.js";
 import type { TrialModel } from "./model.js";
 import type { PhotoCache } from "./photo-cache.js";
 
-const FIELDS = 6;
+const FIELDS = 7;
 
-/** `boxes` is [detections, 6]: x1, y1, x2, y2, class, score. */
+/** `boxes` is [detections, 7]: x1, y1, x2, y2, class, score, band of size. */
 export type CachedPhoto = (Size & { clarity: Clarity; boxes: Float32Array }) | { error: string };
 
 export interface SeenPhoto extends Size {
@@ -17,8 +17,8 @@ export interface SeenPhoto extends Size {
 
 function pack(detections: readonly Detection[]): Float32Array {
   const boxes = new Float32Array(FIELDS * detections.length);
-  detections.forEach(({ x1, y1, x2, y2, classId, score }, index) =>
-    boxes.set([x1, y1, x2, y2, classId, score], FIELDS * index),
+  detections.forEach(({ x1, y1, x2, y2, classId, score, sizeBand = -1 }, index) =>
+    boxes.set([x1, y1, x2, y2, classId, score, sizeBand], FIELDS * index),
   );
   return boxes;
 }
@@ -33,6 +33,7 @@ function unpack(boxes: Float32Array): Detection[] {
       y2: boxes[at + 3]!,
       classId: boxes[at + 4]!,
       score: boxes[at + 5]!,
+      sizeBand: boxes[at + 6]!,
     });
   }
   return detections;

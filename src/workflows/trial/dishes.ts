@@ -205,7 +205,7 @@ export class DishFinder {
       this.context.rims.get(path) ??
       this.context.rims.set(path, findRims(await decodePhoto(path, small), scale));
     const [early, late] = [clear[0]!, clear.at(-1)!].map(({ detections }) =>
-      countedDetections([...detections], this.context.model.card.thresholds),
+      countedDetections([...detections], this.context.model.card),
     );
     // In soil, only the late photos show where the seeds are.
     return findRegions(

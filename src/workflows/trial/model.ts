@@ -1,6 +1,7 @@
 import { createHash } from "node:crypto";
 import { readFile } from "node:fs/promises";
 import { basename } from "node:path";
+import { lowestThreshold } from "../../evaluation/counted.js";
 import { version } from "../../files/version.js";
 import type { DamagedPhoto, DetectedPhoto } from "../../inference/detect-photos.js";
 import { readModelCard, type ModelCard } from "../../inference/model-card.js";
@@ -22,7 +23,7 @@ const FAINTEST_SCORE = 0.08;
 export async function openModel(settings: TrialSettings): Promise<TrialModel> {
   const { model, size, device, precision, onProgress, signal } = settings;
   const card = await readModelCard(model);
-  const minScore = Math.min(FAINTEST_SCORE, ...card.thresholds);
+  const minScore = Math.min(FAINTEST_SCORE, lowestThreshold(card));
   const fingerprint = createHash("sha256")
     .update(await readFile(model))
     .update(JSON.stringify([version, minScore, size ?? card.size, precision]))

@@ -1,4 +1,5 @@
 import { basename } from "node:path";
+import { thresholdText } from "../../report/evaluation.js";
 import type { TidyTable } from "../../files/csv.js";
 import type { ReportAdditions } from "../../report/additions.js";
 import { paragraph } from "../../report/blocks.js";
@@ -69,7 +70,7 @@ export async function outputOptions(
       )}. Check them in the report.`,
     );
   }
-  const thresholds = card.classes.map((name, id) => `${name} ${fixed(card.thresholds[id], 2)}`);
+  const thresholds = card.classes.map((name, id) => `${name} ${thresholdText(card, id)}`);
   return {
     subtitle: listed(
       settings.photos.map((path) => basename(path)),
