@@ -10,7 +10,7 @@ export interface FamilyDefaults {
   crop: { pixels: number; objects: number };
 }
 
-const DENSE_CROP = { pixels: 128, objects: 1.25 };
+const DENSE_CROP = { pixels: 128, objects: 1 };
 const WINDOW_CROP = { pixels: 160, objects: 2 };
 
 const DEFAULTS: Record<Family, FamilyDefaults> = {

@@ -9,7 +9,7 @@ import { InputError } from "../files/errors.js";
 import { DEFAULT_METHOD, type MethodConfig } from "../methods/config.js";
 import { defaultsFor, detectorConfig, publishedBackbone } from "./detector-defaults.js";
 import { OPTIMIZER_DEFAULTS, type Recipe, type recipeSchema } from "./recipe.js";
-import { chooseBatch, chooseCrop, chooseSize, objectSide } from "./scale.js";
+import { chooseBatch, chooseCrop, chooseSize, chooseZoom, objectSide } from "./scale.js";
 
 /** The photos of a run, by what each is used for. */
 export interface TrainingData {
@@ -105,7 +105,11 @@ export function planTraining(recipe: Recipe, data: TrainingData): Plan {
   return {
     recipe,
     detector: detectorConfig(recipe, data.classes.length, viewSide),
-    augmentation: { filters: recipe.detector === "rtdetr-soilcuc" ? 0.01 : 0, ...recipe.augment },
+    augmentation: {
+      ...recipe.augment,
+      zoom: recipe.augment.zoom ?? chooseZoom(data.labeled, recipe.size),
+      filters: recipe.augment.filters ?? (recipe.detector === "rtdetr-soilcuc" ? 0.01 : 0),
+    },
     classes: data.classes,
     labeled,
     unlabeled: data.unlabeled.map((photo) => scaledPhoto(photo, recipe.size)),

@@ -34,7 +34,7 @@ export const recipeSchema = z.strictObject({
   averageSpan: z.number().positive().max(1).default(0.03),
   augment: z
     .strictObject({
-      zoom: z.number().min(1).max(4).default(1.35),
+      zoom: z.number().min(1).max(4).optional(),
       stretch: z.number().min(1).max(2).default(1.15),
       color: z.number().min(0).max(3).default(1),
       turns: z.boolean().default(true),

@@ -8,9 +8,14 @@ import type { FamilyDefaults } from "./detector-defaults.js";
 const TYPICAL_OBJECT_PX = 32;
 /** Unless that would leave the smallest tenth of objects under this. */
 const SMALL_OBJECT_PX = 14;
+/** Where sizes vary widely, the largest twentieth stay under this, and the smallest give way to that. */
+const LARGE_OBJECT_PX = 112;
+const TINY_OBJECT_PX = 8;
 /** Enlarging adds no detail, but gives tiny objects cells of their own. */
 const MOST_ENLARGEMENT = 2;
 const SMALLEST_SIZE = 160;
+/** Large objects are few, so a set that has them is zoomed further, to show more of that size. */
+const ZOOM = { usual: 1.35, wide: 1.8, wideFromPx: 96 };
 const LARGEST_CROP = 640;
 /** Pixels in one step. On a CPU, many small steps beat few large ones. */
 const STEP_PIXELS = { cpu: 16 * 128 * 128, gpu: 16 * 320 * 320 };
@@ -40,8 +45,10 @@ export function chooseSize(photos: readonly LabeledPhoto[]): number {
   const [typical, small] = [orderStatistic(sides, 0.5), orderStatistic(sides, 0.1)];
   const original = typicalPhotoSide(photos);
   const forTypical = Math.min(TYPICAL_OBJECT_PX / typical, original);
-  const forSmall = Math.min(SMALL_OBJECT_PX / small, original * MOST_ENLARGEMENT);
-  return roundUpSide(Math.max(forTypical, forSmall, SMALLEST_SIZE) - 16);
+  const forSmall = (pixels: number): number => Math.min(pixels / small, original * MOST_ENLARGEMENT);
+  const forLarge = Math.max(LARGE_OBJECT_PX / objectSide(photos, 1, 0.95), forSmall(TINY_OBJECT_PX));
+  const size = Math.min(Math.max(forTypical, forSmall(SMALL_OBJECT_PX)), forLarge);
+  return roundUpSide(Math.max(size, SMALLEST_SIZE) - 16);
 }
 
 /** The longer side, in pixels at `size`, that this share of the objects stay under. */
@@ -49,9 +56,14 @@ export function objectSide(photos: readonly LabeledPhoto[], size: number, share:
   return orderStatistic(objectShares(photos, longerSide), share) * size;
 }
 
-/** A crop that holds nearly any object whole, with some of its surroundings. */
+export function chooseZoom(photos: readonly LabeledPhoto[], size: number): number {
+  return objectSide(photos, size, 0.95) > ZOOM.wideFromPx ? ZOOM.wide : ZOOM.usual;
+}
+
+/** A crop that holds nearly any object whole, even when zoomed in. */
 export function chooseCrop(photos: readonly LabeledPhoto[], size: number, { crop }: FamilyDefaults): number {
-  const wanted = Math.max(crop.pixels, crop.objects * objectSide(photos, size, 0.95));
+  const objects = Math.max(crop.objects, chooseZoom(photos, size));
+  const wanted = Math.max(crop.pixels, objects * objectSide(photos, size, 0.95));
   return roundUpSide(Math.min(wanted, LARGEST_CROP, size));
 }
 

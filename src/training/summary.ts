@@ -23,6 +23,7 @@ export interface TrainingSummary {
   validation: ValidationSource;
   /** Scores on photos that the model did not learn from; null where it is unchecked. */
   check: NonNullable<ModelCard["check"]> | null;
+  /** As it was applied, with nothing left to choose. */
   recipe: Recipe;
   device: string;
   precision: Precision;

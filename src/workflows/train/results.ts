@@ -105,7 +105,7 @@ export async function writeResults({
     },
     validation: data.source,
     check: check ?? null,
-    recipe,
+    recipe: { ...recipe, augment: plan.augmentation },
     device: learner.runtime.device,
     precision: learner.runtime.precision,
     warnings,
