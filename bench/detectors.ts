@@ -15,18 +15,35 @@ const CASES = [
 const data = join(dataFolder, "pollen");
 
 async function measure(detector: DetectorName, minutes: number, out: string): Promise<object> {
-  const { model, steps, recipe } = await train({ data: [data], out, detector, minutes, method: "supervised", val: "none" });
+  const { model, steps, recipe } = await train({
+    data: [data],
+    out,
+    detector,
+    minutes,
+    method: "supervised",
+    val: "none",
+  });
   // From the first photos' results to the last, so that loading the model does not count.
   const marks: { fraction: number; ms: number }[] = [];
   const { map50, map, photos } = await evaluate({
     model,
     data,
-    onProgress: (event) => event.kind === "progress" && marks.push({ fraction: event.fraction, ms: performance.now() }),
+    onProgress: (event) =>
+      event.kind === "progress" && marks.push({ fraction: event.fraction, ms: performance.now() }),
   });
   const [first, last] = [marks[0]!, marks.at(-1)!];
   const { parameters, gflops } = (await info({ subject: model })) as DetectorInfo;
   return {
-    ...{ minutes, steps, size: recipe.size, weights: recipe.weights, map50, map, parameters, gflops },
+    ...{
+      minutes,
+      steps,
+      size: recipe.size,
+      weights: recipe.weights,
+      map50,
+      map,
+      parameters,
+      gflops,
+    },
     megabytes: (await stat(model)).size / 1e6,
     photosPerSecond: (1000 * photos * (last.fraction - first.fraction)) / (last.ms - first.ms),
   };

@@ -21,7 +21,15 @@ import { findWeights } from "../src/workflows/train/weights.js";
 import { askPeer, inScratchFolder, readResults, saveResults } from "./harness.js";
 import { CLASSES, seededTargets } from "./parity/network.js";
 
-const NAMES = ["yolov8n", "yolo11n", "yolo12n", "fcos-r50", "faster-rcnn-r18", "faster-rcnn-r50", "rtdetr-r18"];
+const NAMES = [
+  "yolov8n",
+  "yolo11n",
+  "yolo12n",
+  "fcos-r50",
+  "faster-rcnn-r18",
+  "faster-rcnn-r50",
+  "rtdetr-r18",
+];
 const [SIDE, IMAGES, TOLERANCE, DETECTIONS] = [256, 2, 1e-3, 20];
 const targets = seededTargets(IMAGES, SIDE, 8);
 
@@ -37,7 +45,8 @@ function build(name: DetectorName): Detector {
 function stir(detector: Detector, images: Tensor): void {
   noGrad(() => {
     for (const [name, tensor] of detector.parameters()) {
-      if (!name.startsWith("backbone.")) tensor.copy_(tensor.add(tensor.zerosLike().normal_({ std: 0.005 })));
+      if (!name.startsWith("backbone."))
+        tensor.copy_(tensor.add(tensor.zerosLike().normal_({ std: 0.005 })));
     }
   });
   paceStatistics(detector, 0);
@@ -51,7 +60,10 @@ function outputsOf(name: DetectorName, detector: Detector, images: Tensor): Reco
   const best = detector.decode(out, 0.01)[0]!.slice(0, DETECTIONS);
   return {
     backbone: (detector as FasterRcnn).backbone.forward(images).at(-1)!.map,
-    boxes: floatTensor(best.flatMap(({ x1, y1, x2, y2 }) => [x1, y1, x2, y2]), [best.length, 4]),
+    boxes: floatTensor(
+      best.flatMap(({ x1, y1, x2, y2 }) => [x1, y1, x2, y2]),
+      [best.length, 4],
+    ),
     scores: floatTensor(best.map(({ score }) => score)),
   };
 }
@@ -61,12 +73,25 @@ async function compare(name: DetectorName, folder: string): Promise<Record<strin
   const detector = build(name);
   const backbone = await findWeights(publishedBackbone(name, {}) ?? "none", {});
   if (backbone) await loadStartingWeights(detector, [], backbone);
-  const images = zeros([IMAGES, 3, SIDE / 8, SIDE / 8]).uniform_().upsampleBilinear2d([SIDE, SIDE], false);
+  const images = zeros([IMAGES, 3, SIDE / 8, SIDE / 8])
+    .uniform_()
+    .upsampleBilinear2d([SIDE, SIDE], false);
   stir(detector, images);
-  const paths = { given: join(folder, "given.safetensors"), expected: join(folder, "expected.safetensors") };
+  const paths = {
+    given: join(folder, "given.safetensors"),
+    expected: join(folder, "expected.safetensors"),
+  };
   await writeSafetensors(paths.given, new Map([...detector.state(), ["images", images]]), {});
   const names = [...detector.state().keys()];
-  const question = { ...paths, name, names, backbone: backbone?.path, classes: CLASSES, targets, detections: DETECTIONS };
+  const question = {
+    ...paths,
+    name,
+    names,
+    backbone: backbone?.path,
+    classes: CLASSES,
+    targets,
+    detections: DETECTIONS,
+  };
   const theirLosses = askPeer<Record<string, number>>("detector_parity.py", question);
   const expected: State = await readSafetensors(paths.expected);
 
@@ -77,8 +102,13 @@ async function compare(name: DetectorName, folder: string): Promise<Record<strin
     detector.setTraining(familyOf(name) === "yolo");
     const losses = detector.loss(detector.forward(images, targets), targets);
     return [
-      ...outputs.map(([key, ours]) => [key, largest(ours.sub(expected.get(key)!)) / largest(expected.get(key)!)] as const),
-      ...Object.entries(losses).map(([key, loss]) => [`${key} loss`, Math.abs(loss.item() / theirLosses[key]! - 1)] as const),
+      ...outputs.map(
+        ([key, ours]) =>
+          [key, largest(ours.sub(expected.get(key)!)) / largest(expected.get(key)!)] as const,
+      ),
+      ...Object.entries(losses).map(
+        ([key, loss]) => [`${key} loss`, Math.abs(loss.item() / theirLosses[key]! - 1)] as const,
+      ),
     ];
   });
   detector.dispose();
@@ -90,6 +120,9 @@ await startEngine();
 for (const name of process.argv.length > 2 ? process.argv.slice(2) : NAMES) {
   const gaps = await inScratchFolder((folder) => compare(name as DetectorName, folder));
   console.log(name, JSON.stringify(gaps));
-  await saveResults("parity-detectors", { ...(await readResults("parity-detectors")), [name]: gaps });
+  await saveResults("parity-detectors", {
+    ...(await readResults("parity-detectors")),
+    [name]: gaps,
+  });
   if (!Object.values(gaps).every((gap) => gap <= TOLERANCE)) process.exitCode = 1;
 }

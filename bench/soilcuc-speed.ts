@@ -16,7 +16,10 @@ const results = precisions.map((precision) => {
   const detectors = (["rtdetr-r18", "rtdetr-soilcuc"] as const).map((name) =>
     buildDetector({ name, classCount: 2 }).place(runtime).setTraining(false).fuse(),
   );
-  const image = zeros([1, 3, SIDE, SIDE]).uniform_().cast(runtime.dtype).contiguous({ memoryFormat: MemoryFormat.channelsLast });
+  const image = zeros([1, 3, SIDE, SIDE])
+    .uniform_()
+    .cast(runtime.dtype)
+    .contiguous({ memoryFormat: MemoryFormat.channelsLast });
   const passes = Array.from({ length: PASSES }, () =>
     detectors.map((detector) => {
       const start = performance.now();
@@ -24,9 +27,19 @@ const results = precisions.map((precision) => {
       return performance.now() - start;
     }),
   );
-  const [r18, soilCuc] = detectors.map((_, at) => orderStatistic(passes.map((pass) => pass[at]!), 0.5)) as [number, number];
+  const [r18, soilCuc] = detectors.map((_, at) =>
+    orderStatistic(
+      passes.map((pass) => pass[at]!),
+      0.5,
+    ),
+  ) as [number, number];
   for (const detector of detectors) detector.dispose();
-  return { precision, r18Ms: Math.round(r18), soilCucMs: Math.round(soilCuc), ratio: Number((r18 / soilCuc).toFixed(2)) };
+  return {
+    precision,
+    r18Ms: Math.round(r18),
+    soilCucMs: Math.round(soilCuc),
+    ratio: Number((r18 / soilCuc).toFixed(2)),
+  };
 });
 console.table(results);
 await saveResults("soilcuc-speed", { machine, results });

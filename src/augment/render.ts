@@ -74,7 +74,8 @@ export function renderViews(views: View[], photos: PhotoPixels, runtime: Runtime
       for (const patch of patches) {
         scope(() => paste(canvas.select(0, at), photos.get(patch.photo.path)!, patch));
       }
-      for (const filter of filters) scope(() => void canvas.select(0, at).copy_(applyFilter(canvas.select(0, at), filter)));
+      for (const filter of filters)
+        scope(() => void canvas.select(0, at).copy_(applyFilter(canvas.select(0, at), filter)));
     });
     const images = recolor(canvas.to(runtime.device, DType.uint8), layers);
     blends.forEach(({ view, share }, at) => {

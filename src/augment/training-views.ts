@@ -148,7 +148,11 @@ export function drawView(
       view.ignored = view.ignored.concat(ignored);
       return patch;
     });
-    return { patches, color: drawColorMap(random, settings.color), filters: drawFilters(settings.filters ?? 0, random) };
+    return {
+      patches,
+      color: drawColorMap(random, settings.color),
+      filters: drawFilters(settings.filters ?? 0, random),
+    };
   };
   view.layers.push(drawLayer(source));
   if (random.chance(settings.mixup)) view.layers.push(drawLayer(random.pick(others)));

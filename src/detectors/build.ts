@@ -56,7 +56,9 @@ export function buildDetector(given: DetectorConfig): Detector {
       return buildYolo(config);
     case "rtdetr": {
       const branched: Unit = (channels) => new (config.orepa ? Orepa : RepConv)(channels);
-      const backbone = config.gelan ? new GelanBackbone({ ...config, branched }) : new ResNet({ ...resNet, tweaked: true });
+      const backbone = config.gelan
+        ? new GelanBackbone({ ...config, branched })
+        : new ResNet({ ...resNet, tweaked: true });
       return new RtDetr(backbone, branched, config);
     }
     case "deformable-detr":

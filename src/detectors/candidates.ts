@@ -10,7 +10,11 @@ export const SUPPRESSION_IOU = 0.5;
 const CROWDED = { share: 0.75, score: 0.3 };
 
 export function boxTensor(boxes: readonly Box[], device: string): Tensor {
-  return floatTensor(boxes.flatMap(({ x1, y1, x2, y2 }) => [x1, y1, x2, y2]), [boxes.length, 4], device);
+  return floatTensor(
+    boxes.flatMap(({ x1, y1, x2, y2 }) => [x1, y1, x2, y2]),
+    [boxes.length, 4],
+    device,
+  );
 }
 
 /** The box at `index` of a flat list of corners. */
@@ -26,7 +30,9 @@ export function cornersFrom(centers: Tensor, sizes: Tensor): Tensor {
 }
 
 export function clipped(boxes: Tensor, { width, height }: Size): Tensor {
-  return boxes.clamp({ min: 0 }).minimum(floatTensor([width, height, width, height], [4], boxes.device));
+  return boxes
+    .clamp({ min: 0 })
+    .minimum(floatTensor([width, height, width, height], [4], boxes.device));
 }
 
 /** The two halves of the last dimension: two corners, or a centre and a size. */
@@ -36,14 +42,22 @@ export function pairsOf(boxes: Tensor): [Tensor, Tensor] {
 
 /** The given rows of a tensor whose leading dimensions count as one, in float32: [N, C]. */
 export function rowsOf(values: Tensor, rows: Tensor): Tensor {
-  return values.reshape([-1, values.size(-1)]).indexSelect(0, rows).float();
+  return values
+    .reshape([-1, values.size(-1)])
+    .indexSelect(0, rows)
+    .float();
 }
 
 /**
  * Each image's detections from `scores`, [B, N, classes]. `boxesOf` is asked only for those above
  * `minScore`, which it is given as indices into the flattened scores.
  */
-export function detectionsAbove(minScore: number, scores: Tensor, size: Size, boxesOf: (hits: number[]) => Tensor): Detection[][] {
+export function detectionsAbove(
+  minScore: number,
+  scores: Tensor,
+  size: Size,
+  boxesOf: (hits: number[]) => Tensor,
+): Detection[][] {
   const [images, count, classCount] = scores.shape as [number, number, number];
   const { hits, values, corners } = noGrad(() => {
     const all = scores.reshape([-1]);
@@ -53,24 +67,43 @@ export function detectionsAbove(minScore: number, scores: Tensor, size: Size, bo
   });
   const found = Array.from({ length: images }, (): Detection[] => []);
   hits.forEach((hit, at) => {
-    const box = clipBox({ ...boxAt(corners, at), classId: hit % classCount, score: values[at]! }, size);
+    const box = clipBox(
+      { ...boxAt(corners, at), classId: hit % classCount, score: values[at]! },
+      size,
+    );
     if (area(box) > 0) found[Math.floor(hit / classCount / count)]!.push(box);
   });
   return found.map((boxes) => nonMaxSuppression(boxes, { iou: SUPPRESSION_IOU }));
 }
 
-export function decodeCandidates({ boxes, scores, size }: Candidates, minScore: number): Detection[][] {
+export function decodeCandidates(
+  { boxes, scores, size }: Candidates,
+  minScore: number,
+): Detection[][] {
   const classesPerBox = scores.size(2) / boxes.size(2);
   return detectionsAbove(minScore, scores, size, (hits) =>
-    rowsOf(boxes, indexTensor(hits.map((hit) => Math.floor(hit / classesPerBox)), boxes.device)),
+    rowsOf(
+      boxes,
+      indexTensor(
+        hits.map((hit) => Math.floor(hit / classesPerBox)),
+        boxes.device,
+      ),
+    ),
   );
 }
 
 /** For each image, whether any run of `slots` in its scores, [B, N, classes], is nearly all objects. */
 export function areCrowded(scores: Tensor, slots: number): boolean[] {
   const fullest = noGrad(() => {
-    const isTaken = scores.amax({ dim: [2] }).gt(CROWDED.score).float();
-    return isTaken.reshape([scores.size(0), -1, slots]).sumOver([2]).amax({ dim: [1] }).floats();
+    const isTaken = scores
+      .amax({ dim: [2] })
+      .gt(CROWDED.score)
+      .float();
+    return isTaken
+      .reshape([scores.size(0), -1, slots])
+      .sumOver([2])
+      .amax({ dim: [1] })
+      .floats();
   });
   return Array.from(fullest, (taken) => taken > CROWDED.share * slots);
 }

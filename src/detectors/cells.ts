@@ -15,7 +15,9 @@ export function shapesOf(features: readonly FeatureMap[]): LevelShape[] {
 
 /** Maps of [B, C, H, W] as one list of cells, [B, cells, C], in the order of `CellGrid`. */
 export function listCells(maps: readonly Tensor[]): Tensor {
-  const lists = maps.map((map) => map.permute([0, 2, 3, 1]).reshape([map.size(0), -1, map.size(1)]));
+  const lists = maps.map((map) =>
+    map.permute([0, 2, 3, 1]).reshape([map.size(0), -1, map.size(1)]),
+  );
   return cat(lists, { dim: 1 });
 }
 
@@ -43,8 +45,14 @@ export class CellGrid {
     let start = image * this.count;
     for (const level of this.levels) {
       const { stride, rows, columns } = level;
-      const { x1 = 0, y1 = 0, x2 = 0, y2 = 0 } = (typeof box === "function" ? box(level) : box) ?? {};
-      const first = (edge: number): number => Math.max(0, Math.floor(edge / stride + 1 - this.offset));
+      const {
+        x1 = 0,
+        y1 = 0,
+        x2 = 0,
+        y2 = 0,
+      } = (typeof box === "function" ? box(level) : box) ?? {};
+      const first = (edge: number): number =>
+        Math.max(0, Math.floor(edge / stride + 1 - this.offset));
       const [right, bottom] = [x2 / stride - this.offset, y2 / stride - this.offset];
       for (let row = first(y1); row < rows && row < bottom; row++) {
         for (let column = first(x1); column < columns && column < right; column++) {
@@ -63,7 +71,12 @@ export class CellGrid {
       const { stride, rows, columns } = this.levels[level]!;
       if (cell < rows * columns) {
         const [column, row] = [cell % columns, Math.floor(cell / columns)];
-        return { x: (column + this.offset) * stride, y: (row + this.offset) * stride, stride, level };
+        return {
+          x: (column + this.offset) * stride,
+          y: (row + this.offset) * stride,
+          stride,
+          level,
+        };
       }
       cell -= rows * columns;
     }
@@ -91,7 +104,8 @@ export class CellGrid {
     const weights = new Float32Array(targets.length * this.count);
     targets.forEach(({ weight = 1, ignored }, image) => {
       weights.fill(weight, image * this.count, (image + 1) * this.count);
-      for (const region of ignored) for (const cell of this.inside(image, region)) weights[cell] = 0;
+      for (const region of ignored)
+        for (const cell of this.inside(image, region)) weights[cell] = 0;
     });
     for (const cell of claimed) weights[cell] = targets[Math.floor(cell / this.count)]!.weight ?? 1;
     return weights;

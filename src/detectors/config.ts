@@ -15,7 +15,10 @@ export type DetectorName = (typeof detectorNames)[number];
 
 const settingsSchema = z.object({
   /** Multiplies the channels of every layer. */
-  width: z.number().min(1 / 16).max(2),
+  width: z
+    .number()
+    .min(1 / 16)
+    .max(2),
   /** The share of the box loss that is 1 - NWD, and NWD's scale: about an object's side. */
   nwd: z.number().min(0).max(1),
   nwdPixels: z.number().positive(),
@@ -47,7 +50,11 @@ export type Settled = Required<DetectorConfig>;
 export type Family = "yolo" | "rtdetr" | "deformable-detr" | "faster-rcnn" | "fcos";
 
 export function familyOf(name: DetectorName): Family {
-  return (["rtdetr", "deformable-detr", "faster-rcnn", "fcos"] as const).find((family) => name.startsWith(family)) ?? "yolo";
+  return (
+    (["rtdetr", "deformable-detr", "faster-rcnn", "fcos"] as const).find((family) =>
+      name.startsWith(family),
+    ) ?? "yolo"
+  );
 }
 
 /** Fills in the published values. */

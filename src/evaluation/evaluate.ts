@@ -84,7 +84,11 @@ export function evaluateDetections(
   const labels = [...classes, "background"];
   const matrix = labels.map(() => labels.map(() => 0));
   const counts = photos.map(({ truth, detections }) => {
-    const scored = addToConfusion(matrix, countedDetections(detections, { thresholds, sizeThresholds }), truth);
+    const scored = addToConfusion(
+      matrix,
+      countedDetections(detections, { thresholds, sizeThresholds }),
+      truth,
+    );
     return {
       truth: countByClass(truth, classes.length),
       counted: countByClass(scored, classes.length),

@@ -15,16 +15,28 @@ const DEVIATIONS = 2.5;
  * For each class and band of size, the threshold that counts as many objects as there are. A class
  * keeps its one threshold unless a band is clearly off; undefined where every class does.
  */
-export function chooseSizeThresholds(photos: readonly ScoredPhoto[], thresholds: readonly number[]): number[][] | undefined {
+export function chooseSizeThresholds(
+  photos: readonly ScoredPhoto[],
+  thresholds: readonly number[],
+): number[][] | undefined {
   const floors = thresholds.map((threshold) => LEAST_SHARE * threshold);
-  const keyOf = ({ classId, sizeBand }: { classId: number; sizeBand?: number }): string => `${classId} ${sizeBand}`;
-  const truths = groupBy(photos.flatMap(({ truth }) => truth.filter(({ crowd }) => !crowd)), keyOf);
-  const found = groupBy(photos.flatMap(({ detections }) => countedDetections(detections, { thresholds: floors })), keyOf);
+  const keyOf = ({ classId, sizeBand }: { classId: number; sizeBand?: number }): string =>
+    `${classId} ${sizeBand}`;
+  const truths = groupBy(
+    photos.flatMap(({ truth }) => truth.filter(({ crowd }) => !crowd)),
+    keyOf,
+  );
+  const found = groupBy(
+    photos.flatMap(({ detections }) => countedDetections(detections, { thresholds: floors })),
+    keyOf,
+  );
   const chosen = thresholds.map((threshold, classId) => {
     const bands = [0, ...SIZE_BAND_EDGES].map((_, sizeBand) => {
       const objects = truths.get(keyOf({ classId, sizeBand }))?.length ?? 0;
       if (objects < LEAST_OBJECTS) return { isOff: false, matching: threshold };
-      const scores = (found.get(keyOf({ classId, sizeBand })) ?? []).map(({ score }) => score).sort((a, b) => b - a);
+      const scores = (found.get(keyOf({ classId, sizeBand })) ?? [])
+        .map(({ score }) => score)
+        .sort((a, b) => b - a);
       const counted = scores.filter((score) => score >= threshold).length;
       const [last = floors[classId]!, next = floors[classId]!] = scores.slice(objects - 1);
       return {
@@ -34,5 +46,7 @@ export function chooseSizeThresholds(photos: readonly ScoredPhoto[], thresholds:
     });
     return bands.map(({ matching }) => (bands.some(({ isOff }) => isOff) ? matching : threshold));
   });
-  return chosen.some((bands, classId) => bands.some((each) => each !== thresholds[classId])) ? chosen : undefined;
+  return chosen.some((bands, classId) => bands.some((each) => each !== thresholds[classId]))
+    ? chosen
+    : undefined;
 }

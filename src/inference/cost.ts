@@ -9,7 +9,8 @@ const PRODUCTS: Record<string, (args: readonly Tensor[]) => number> = {
   "aten::conv2d": ([, weight]) => weight!.count / weight!.size(0),
   "aten::linear": ([input]) => input!.size(-1),
   "aten::matmul": ([left]) => left!.size(-1),
-  "aten::scaled_dot_product_attention": ([, keys, values]) => keys!.size(-2) * (1 + keys!.size(-1) / values!.size(-1)),
+  "aten::scaled_dot_product_attention": ([, keys, values]) =>
+    keys!.size(-2) * (1 + keys!.size(-1) / values!.size(-1)),
 };
 
 /** Of one square image through a fused detector on the CPU. A multiplication and its addition are two. */
@@ -17,7 +18,10 @@ export function gigaflops(detector: Detector, side: number): number {
   return noGrad(() => {
     const image = zeros([1, 3, side, side]);
     // The first pass folds the weights, which is work that later ones do not repeat.
-    recording(() => undefined, () => detector.forward(image));
+    recording(
+      () => undefined,
+      () => detector.forward(image),
+    );
     let products = 0;
     recording(
       (name, args, result) => {

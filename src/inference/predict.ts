@@ -116,5 +116,7 @@ export function predictPhotos(
     tilings[at]!.map(({ window }) => plainPatch(photo, window)),
   );
   const found = predictPatches(predictor, patches, pixels, minScore);
-  return tilings.map((tiles) => joinTiles(tiles, found.splice(0, tiles.length)).map((box) => withSizeBand(box)));
+  return tilings.map((tiles) =>
+    joinTiles(tiles, found.splice(0, tiles.length)).map((box) => withSizeBand(box)),
+  );
 }

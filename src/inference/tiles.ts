@@ -70,6 +70,9 @@ export function quarters(region: Box): Tile[] {
   };
   const box = ([x1 = 0, x2 = 0]: number[], [y1 = 0, y2 = 0]: number[]): Box => ({ x1, y1, x2, y2 });
   return halves(region.y1, region.y2).flatMap((y) =>
-    halves(region.x1, region.x2).map((x) => ({ window: box(x.window, y.window), core: box(x.core, y.core) })),
+    halves(region.x1, region.x2).map((x) => ({
+      window: box(x.window, y.window),
+      core: box(x.core, y.core),
+    })),
   );
 }

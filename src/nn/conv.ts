@@ -1,5 +1,11 @@
 import type { Tensor } from "../tensor/tensor.js";
-import { type Activation, type ConvGeometry, type ConvWeights, convolve, FusableConv } from "./fused-conv.js";
+import {
+  type Activation,
+  type ConvGeometry,
+  type ConvWeights,
+  convolve,
+  FusableConv,
+} from "./fused-conv.js";
 import { type Initial, initialize, uniformParameter } from "./initial.js";
 
 export interface ConvOptions {
@@ -19,7 +25,11 @@ export class Conv2d extends FusableConv {
   readonly weight: Tensor;
   readonly bias: Tensor | null;
 
-  constructor(from: number, to: number, options: ConvOptions & { bias?: boolean; initial?: Initial } = {}) {
+  constructor(
+    from: number,
+    to: number,
+    options: ConvOptions & { bias?: boolean; initial?: Initial } = {},
+  ) {
     super(geometryOf(options), options.activation ?? "none");
     const { kernel = 1, groups = 1, bias = true } = options;
     const fanIn = (from / groups) * kernel * kernel;

@@ -36,7 +36,9 @@ export class Perceptron extends Module {
 
   constructor(widths: readonly number[], last?: Initial) {
     super();
-    this.layers = widths.slice(1).map((to, at) => new Linear(widths[at]!, to, at === widths.length - 2 ? last : undefined));
+    this.layers = widths
+      .slice(1)
+      .map((to, at) => new Linear(widths[at]!, to, at === widths.length - 2 ? last : undefined));
   }
 
   forward(x: Tensor): Tensor {

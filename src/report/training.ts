@@ -3,7 +3,13 @@ import * as Plot from "@observablehq/plot";
 import type { Evaluation } from "../evaluation/evaluate.js";
 import type { TrainingSummary } from "../training/summary.js";
 import { bullets, dataTable, facts, gallery, note, photo } from "./blocks.js";
-import { confusionRows, germinationSentence, scoreRows, type TextRows, thresholdText } from "./evaluation.js";
+import {
+  confusionRows,
+  germinationSentence,
+  scoreRows,
+  type TextRows,
+  thresholdText,
+} from "./evaluation.js";
 import { COLORS, type Figure, figureBlock, makeFigure } from "./figure.js";
 import { counted, fixed } from "./format.js";
 import type { Html } from "./html.js";
@@ -127,7 +133,10 @@ function settingRows({
       .join(", ");
   const { kind, ...method } = recipe.method;
   return [
-    ["Detector", `${recipe.detector}, from ${recipe.weights === "none" ? "random weights" : basename(recipe.weights)}, ${precision} on ${device}`],
+    [
+      "Detector",
+      `${recipe.detector}, from ${recipe.weights === "none" ? "random weights" : basename(recipe.weights)}, ${precision} on ${device}`,
+    ],
     ["Method", [kind, listing(method)].filter(Boolean).join(": ")],
     [
       "Views",
@@ -138,7 +147,12 @@ function settingRows({
       "Optimizer",
       `${recipe.optimizer}, rate ${recipe.learningRate}, weight decay ${recipe.weightDecay}`,
     ],
-    ["Score thresholds", classes.map((name, at) => `${name} ${thresholdText({ thresholds, sizeThresholds }, at)}`).join(", ")],
+    [
+      "Score thresholds",
+      classes
+        .map((name, at) => `${name} ${thresholdText({ thresholds, sizeThresholds }, at)}`)
+        .join(", "),
+    ],
   ];
 }
 

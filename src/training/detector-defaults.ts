@@ -1,5 +1,14 @@
 // What suits each family in a run of minutes. The published values are for days on GPUs.
-import { type DetectorConfig, type DetectorName, type Family, familyOf, type Network, resNetDepth, settingsOf, settle } from "../detectors/config.js";
+import {
+  type DetectorConfig,
+  type DetectorName,
+  type Family,
+  familyOf,
+  type Network,
+  resNetDepth,
+  settingsOf,
+  settle,
+} from "../detectors/config.js";
 
 export interface FamilyDefaults {
   /** AdamW's peak rate. */
@@ -31,14 +40,21 @@ export function defaultsFor(detector: DetectorName): FamilyDefaults {
 }
 
 /** The ImageNet weights that fit a detector's backbone, by their name on Hugging Face. */
-export function publishedBackbone(detector: DetectorName, { width = 1 }: Network): string | undefined {
+export function publishedBackbone(
+  detector: DetectorName,
+  { width = 1 }: Network,
+): string | undefined {
   const fits = width === 1 && !["yolo", "rtdetr"].includes(familyOf(detector));
   return fits ? `timm/resnet${resNetDepth(detector)}.a1_in1k` : undefined;
 }
 
 /** Every setting that applies is spelt out, so that a model outlives a change of defaults. */
 export function detectorConfig(
-  { detector: name, network, weights }: { detector: DetectorName; network: Network; weights: string },
+  {
+    detector: name,
+    network,
+    weights,
+  }: { detector: DetectorName; network: Network; weights: string },
   classCount: number,
   viewSide: number,
 ): DetectorConfig {

@@ -64,7 +64,10 @@ export class Examiner {
     const { recipe, objectSide, classes } = this.plan;
     const photos: ExaminedPhoto[] = [];
     await whileFused(predictor.detector, async () => {
-      for (const some of chunksOf(this.#photos.slice(0, isThorough ? undefined : this.#usualCount), PHOTOS_AT_ONCE)) {
+      for (const some of chunksOf(
+        this.#photos.slice(0, isThorough ? undefined : this.#usualCount),
+        PHOTOS_AT_ONCE,
+      )) {
         const pixels = await this.store.load(some.map((photo) => scaledPhoto(photo, recipe.size)));
         const sound = some.filter(({ path }) => pixels.has(path));
         const scaled = sound.map((photo) => scaledPhoto(photo, recipe.size));
@@ -74,7 +77,9 @@ export class Examiner {
         });
         sound.forEach((photo, at) => {
           const detections = found[at]!.map((box) => resizeBox(box, scaled[at]!, photo));
-          const truth = photo.boxes.map((box) => withSizeBand(box, scaled[at]!.width / photo.width));
+          const truth = photo.boxes.map((box) =>
+            withSizeBand(box, scaled[at]!.width / photo.width),
+          );
           photos.push({ photo, truth, detections });
         });
       }

@@ -66,7 +66,10 @@ export class Learner {
         kind: recipe.optimizer,
         weightDecay: recipe.weightDecay,
         maxGradientNorm: MAX_GRADIENT_NORM,
-        rateShare: (name) => recipe.weights !== "none" && name.startsWith("student.backbone.") ? BACKBONE_RATE_SHARE : 1,
+        rateShare: (name) =>
+          recipe.weights !== "none" && name.startsWith("student.backbone.")
+            ? BACKBONE_RATE_SHARE
+            : 1,
       },
       runtime.layout,
     );

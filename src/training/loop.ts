@@ -98,7 +98,8 @@ async function loop(run: Run, best: State): Promise<Outcome> {
     const started = clock.seconds;
     const exam = await score();
     const record = { ...moment(), map: exam.map, map50: exam.map50 };
-    clock.reservedSeconds = CLOSING_SECONDS + (1 + examiner.thoroughness) * (clock.seconds - started);
+    clock.reservedSeconds =
+      CLOSING_SECONDS + (1 + examiner.thoroughness) * (clock.seconds - started);
     history.exams.push(record);
     if (!deservesKeeping(record, history, examiner.unseen)) return undefined;
     history.best = record;

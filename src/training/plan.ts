@@ -44,16 +44,29 @@ function chooseMethod(named: MethodConfig | undefined, { unlabeled }: TrainingDa
   );
 }
 
-function chooseDetector(given: z.output<typeof recipeSchema>, tuned?: DetectorConfig): Pick<Recipe, "detector" | "network" | "weights"> {
+function chooseDetector(
+  given: z.output<typeof recipeSchema>,
+  tuned?: DetectorConfig,
+): Pick<Recipe, "detector" | "network" | "weights"> {
   const detector = given.detector ?? tuned?.name ?? "yolov8n";
   const settings = settingsOf(detector);
-  const foreign = Object.keys(given.network).filter((key) => !settings.includes(key as keyof Network));
+  const foreign = Object.keys(given.network).filter(
+    (key) => !settings.includes(key as keyof Network),
+  );
   if (foreign.length > 0) {
-    throw new InputError(`${detector} has no network setting ${foreign.join(" or ")}. It has: ${settings.join(", ")}.`);
+    throw new InputError(
+      `${detector} has no network setting ${foreign.join(" or ")}. It has: ${settings.join(", ")}.`,
+    );
   }
-  const inherited = Object.entries(tuned ?? {}).filter(([key]) => settings.includes(key as keyof Network));
+  const inherited = Object.entries(tuned ?? {}).filter(([key]) =>
+    settings.includes(key as keyof Network),
+  );
   const network: Network = { ...Object.fromEntries(inherited), ...given.network };
-  return { detector, network, weights: given.weights ?? publishedBackbone(detector, network) ?? "none" };
+  return {
+    detector,
+    network,
+    weights: given.weights ?? publishedBackbone(detector, network) ?? "none",
+  };
 }
 
 /** Chooses what the user left open. `tuned` is the detector of a model that the run starts from. */

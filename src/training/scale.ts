@@ -45,8 +45,12 @@ export function chooseSize(photos: readonly LabeledPhoto[]): number {
   const [typical, small] = [orderStatistic(sides, 0.5), orderStatistic(sides, 0.1)];
   const original = typicalPhotoSide(photos);
   const forTypical = Math.min(TYPICAL_OBJECT_PX / typical, original);
-  const forSmall = (pixels: number): number => Math.min(pixels / small, original * MOST_ENLARGEMENT);
-  const forLarge = Math.max(LARGE_OBJECT_PX / objectSide(photos, 1, 0.95), forSmall(TINY_OBJECT_PX));
+  const forSmall = (pixels: number): number =>
+    Math.min(pixels / small, original * MOST_ENLARGEMENT);
+  const forLarge = Math.max(
+    LARGE_OBJECT_PX / objectSide(photos, 1, 0.95),
+    forSmall(TINY_OBJECT_PX),
+  );
   const size = Math.min(Math.max(forTypical, forSmall(SMALL_OBJECT_PX)), forLarge);
   return roundUpSide(Math.max(size, SMALLEST_SIZE) - 16);
 }
@@ -61,13 +65,21 @@ export function chooseZoom(photos: readonly LabeledPhoto[], size: number): numbe
 }
 
 /** A crop that holds nearly any object whole, even when zoomed in. */
-export function chooseCrop(photos: readonly LabeledPhoto[], size: number, { crop }: FamilyDefaults): number {
+export function chooseCrop(
+  photos: readonly LabeledPhoto[],
+  size: number,
+  { crop }: FamilyDefaults,
+): number {
   const objects = Math.max(crop.objects, chooseZoom(photos, size));
   const wanted = Math.max(crop.pixels, objects * objectSide(photos, size, 0.95));
   return roundUpSide(Math.min(wanted, LARGEST_CROP, size));
 }
 
-export function chooseBatch(viewSide: number, device: string, { stepShare }: FamilyDefaults): number {
+export function chooseBatch(
+  viewSide: number,
+  device: string,
+  { stepShare }: FamilyDefaults,
+): number {
   const pixels = device === "cpu" ? STEP_PIXELS.cpu * stepShare : STEP_PIXELS.gpu;
   return Math.min(64, Math.max(4, 2 * Math.round(pixels / viewSide ** 2 / 2)));
 }

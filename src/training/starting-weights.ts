@@ -25,18 +25,26 @@ function listed(tensors: readonly string[]): string {
 }
 
 function asBackbone(foreign: State): State {
-  return new Map([...foreign].flatMap(([name, tensor]) => {
-    const own = resNetName(name);
-    return own ? [[`backbone.${own}`, tensor] as const] : [];
-  }));
+  return new Map(
+    [...foreign].flatMap(([name, tensor]) => {
+      const own = resNetName(name);
+      return own ? [[`backbone.${own}`, tensor] as const] : [];
+    }),
+  );
 }
 
 /** Copies what fits, with classes matched by name. Returns sentences on what was left out. */
-export async function loadStartingWeights(detector: Detector, classes: readonly string[], { name, path, card }: StartingWeights): Promise<string[]> {
+export async function loadStartingWeights(
+  detector: Detector,
+  classes: readonly string[],
+  { name, path, card }: StartingWeights,
+): Promise<string[]> {
   const file = await readSafetensors(path);
   try {
     const source = card ? file : asBackbone(file);
-    const wanted = [...detector.state()].filter(([tensor]) => card ?? tensor.startsWith("backbone."));
+    const wanted = [...detector.state()].filter(
+      ([tensor]) => card ?? tensor.startsWith("backbone."),
+    );
     const known = card?.classes ?? [];
     const asKnown = classes.map((each) => known[findClass(known, each)] ?? each);
     const unfilled = wanted.filter(([tensor, target]) => {
@@ -47,7 +55,11 @@ export async function loadStartingWeights(detector: Detector, classes: readonly 
       noGrad(() => {
         if (!rows) return void target.copy_(from);
         const knownRows = detector.rowNames(tensor, known)!;
-        rows.forEach((row, at) => knownRows.includes(row) && target.select(0, at).copy_(from.select(0, knownRows.indexOf(row))));
+        rows.forEach(
+          (row, at) =>
+            knownRows.includes(row) &&
+            target.select(0, at).copy_(from.select(0, knownRows.indexOf(row))),
+        );
       });
       return false;
     });

@@ -27,14 +27,22 @@ export interface ExportResult extends Size {
 }
 
 /** Writes a model as ONNX, for images of one size. */
-export async function exportModel({ onProgress, signal, ...given }: ExportOptions): Promise<ExportResult> {
+export async function exportModel({
+  onProgress,
+  signal,
+  ...given
+}: ExportOptions): Promise<ExportResult> {
   const { model, onnx, width, height } = parseOptions(optionsSchema, given);
   const { card, detector } = await loadModel(model, { precision: "fp32", onProgress, signal });
   try {
     const usual = Math.min(4096, card.size);
     const size = { width: roundUpSide(width ?? usual), height: roundUpSide(height ?? usual) };
     const { classes } = card;
-    const metadata = { classes: JSON.stringify(classes), size: String(card.size), plumule: version };
+    const metadata = {
+      classes: JSON.stringify(classes),
+      size: String(card.size),
+      plumule: version,
+    };
     await writeAtomic(onnx, toOnnx(detector, size, card, metadata));
     return { onnx, ...size, classes };
   } finally {

@@ -40,17 +40,26 @@ export interface DetectorInfo {
 const USUAL = { classes: 80, size: 640 };
 
 /** A detector's or a model's size and cost; with no subject, the detectors and methods. */
-export async function info({ onProgress, signal, ...given }: InfoOptions = {}): Promise<Catalog | DetectorInfo> {
+export async function info({ onProgress, signal, ...given }: InfoOptions = {}): Promise<
+  Catalog | DetectorInfo
+> {
   const { subject, classes, size: asked } = parseOptions(optionsSchema, given);
   if (!subject) return { detectors: detectorNames, methods: methodNames };
   const name = detectorNames.find((each) => each === subject.toLowerCase());
   if (!name && !existsSync(subject)) {
-    throw new InputError(`${subject} is neither a model file nor a detector. The detectors are: ${detectorNames.join(", ")}.`);
+    throw new InputError(
+      `${subject} is neither a model file nor a detector. The detectors are: ${detectorNames.join(", ")}.`,
+    );
   }
   const model = name ? undefined : await readModelCard(subject);
-  if (model && classes) throw new InputError(`${subject}: a model has its own classes. Leave out --classes.`);
+  if (model && classes)
+    throw new InputError(`${subject}: a model has its own classes. Leave out --classes.`);
   const size = roundUpSide(asked ?? Math.min(2048, model?.size ?? USUAL.size));
-  const config: DetectorConfig = model?.detector ?? { name: name!, classCount: classes ?? USUAL.classes, window: size };
+  const config: DetectorConfig = model?.detector ?? {
+    name: name!,
+    classCount: classes ?? USUAL.classes,
+    window: size,
+  };
   await startEngine({ onProgress, signal });
   const detector = buildDetector(config).setTraining(false).fuse();
   try {

@@ -28,13 +28,20 @@ const targets = [boxes, []].map((own) => ({ boxes: own, ignored: [] }));
 function scene(): Tensor {
   const images = zeros([2, 3, 64, 96]).uniform_({ to: 0.2 });
   for (const { x1, y1, x2, y2, classId } of boxes) {
-    images.select(0, 0).select(0, classId).narrow(0, y1, y2 - y1).narrow(1, x1, x2 - x1).fill_(1);
+    images
+      .select(0, 0)
+      .select(0, classId)
+      .narrow(0, y1, y2 - y1)
+      .narrow(1, x1, x2 - x1)
+      .fill_(1);
   }
   return images;
 }
 
 const near = (box: object, digits = 3) =>
-  Object.fromEntries(Object.entries(box).map(([key, value]) => [key, expect.closeTo(value, digits)]));
+  Object.fromEntries(
+    Object.entries(box).map(([key, value]) => [key, expect.closeTo(value, digits)]),
+  );
 
 const narrow = { width: 1 / 8, frozenNorm: false };
 const windowed = { ...narrow, window: 96, queries: 12 };
@@ -97,10 +104,18 @@ describe.each([
     const copy = copyOf(fast).setTraining(true);
     const empty = [targets[1]!, { boxes: [], ignored: boxes, weight: 0.5 }];
     scope(() => {
-      const loss = lossOf(copy, images.cast(fast.dtype).contiguous({ memoryFormat: fast.layout }), empty);
+      const loss = lossOf(
+        copy,
+        images.cast(fast.dtype).contiguous({ memoryFormat: fast.layout }),
+        empty,
+      );
       const slopes = gradients(loss, [...copy.parameters().values()]).filter(Boolean);
       expect(loss.item()).toBeGreaterThan(0);
-      expect(stack(slopes.map((slope) => slope!.norm())).sum().item()).toBeLessThan(Infinity);
+      expect(
+        stack(slopes.map((slope) => slope!.norm()))
+          .sum()
+          .item(),
+      ).toBeLessThan(Infinity);
     });
     copy.dispose();
     expect(liveTensors()).toBe(before);
@@ -109,7 +124,9 @@ describe.each([
   it("keeps boxes in bounds at any aspect", () => {
     const [all] = scope(() => found(detector, zeros([1, 3, 160, 32]).uniform_(), 0));
     expect(all!.length).toBeGreaterThan(0);
-    expect(all!.filter(({ x1, y1, x2, y2 }) => x1 < 0 || y1 < 0 || x2 > 32 || y2 > 160)).toEqual([]);
+    expect(all!.filter(({ x1, y1, x2, y2 }) => x1 < 0 || y1 < 0 || x2 > 32 || y2 > 160)).toEqual(
+      [],
+    );
   });
 
   it("gives the same boxes from a copy of its weights, fused or not, and leaks no tensor", () => {
@@ -126,24 +143,42 @@ describe.each([
     await writeSafetensors(path, detector.state(), {});
     const tuned = buildDetector({ ...config, classCount: 3 }).setTraining(false);
     const card = { classes: ["red", "green"] } as never;
-    const omissions = await loadStartingWeights(tuned, ["blue", "Green", "red"], { name: "model", path, card });
+    const omissions = await loadStartingWeights(tuned, ["blue", "Green", "red"], {
+      name: "model",
+      path,
+      card,
+    });
     expect(omissions).toEqual(["New classes: blue."]);
     const known = found(tuned, images, 0.05)[0]!.filter(({ classId }) => classId > 0);
     for (const box of found(detector)[0]!) {
-      expect(iou(box, known.find(({ classId }) => classId === 2 - box.classId)!)).toBeGreaterThan(0.7);
+      expect(
+        iou(
+          box,
+          known.find(({ classId }) => classId === 2 - box.classId)!,
+        ),
+      ).toBeGreaterThan(0.7);
     }
     tuned.dispose();
   });
 
   it("gives the same objects under ONNX Runtime, on an image other than the recorded one", async () => {
     const copy = copyOf().fuse();
-    const thresholds = { thresholds: [0.2, 0.3], sizeThresholds: [[0.9, 0.2, 0.5, 0.9], [0.9, 0.3, 0.9, 0.9]] };
-    const session = await InferenceSession.create(toOnnx(copy, { width: 128, height: 64 }, thresholds, {}));
+    const thresholds = {
+      thresholds: [0.2, 0.3],
+      sizeThresholds: [
+        [0.9, 0.2, 0.5, 0.9],
+        [0.9, 0.3, 0.9, 0.9],
+      ],
+    };
+    const session = await InferenceSession.create(
+      toOnnx(copy, { width: 128, height: 64 }, thresholds, {}),
+    );
     const image = scope(() => images.narrow(0, 0, 1).pad([0, 32], { value: 0.1 }));
     const { objects } = await session.run({ image: new OnnxTensor(image.floats(), image.shape) });
-    const expected = countedDetections(found(copy, image, 0.1)[0]!.map((box) => withSizeBand(box)), thresholds).flatMap(
-      ({ x1, y1, x2, y2, score, classId }) => [x1, y1, x2, y2, score, classId],
-    );
+    const expected = countedDetections(
+      found(copy, image, 0.1)[0]!.map((box) => withSizeBand(box)),
+      thresholds,
+    ).flatMap(({ x1, y1, x2, y2, score, classId }) => [x1, y1, x2, y2, score, classId]);
     expect(expected.length).toBeGreaterThan(0);
     expect([...objects!.data]).toEqual(expected.map((value) => expect.closeTo(value, 2)));
     copy.dispose();

@@ -48,14 +48,21 @@ it.each([
 it("makes SoilCuc from R18 by its switches, each of which changes the network", () => {
   const switches = ["adown", "gelan", "orepa"];
   const counts = [0, 1, 2, 3].map((on) =>
-    parametersOf({ name: "rtdetr-r18", classCount: 2, ...Object.fromEntries(switches.slice(0, on).map((key) => [key, true])) }),
+    parametersOf({
+      name: "rtdetr-r18",
+      classCount: 2,
+      ...Object.fromEntries(switches.slice(0, on).map((key) => [key, true])),
+    }),
   );
   expect(new Set(counts).size).toBe(4);
   expect(counts[3]).toBe(14_289_112);
 });
 
 it("gives YOLOv8n's published 8.7 GFLOPs", async () => {
-  expect(await info({ subject: "yolov8n" })).toMatchObject({ gflops: expect.closeTo(8.7, 1), size: 640 });
+  expect(await info({ subject: "yolov8n" })).toMatchObject({
+    gflops: expect.closeTo(8.7, 1),
+    size: 640,
+  });
   await expect(info({ subject: "yolov7" })).rejects.toThrow(/neither a model file nor a detector/);
 });
 

@@ -126,7 +126,11 @@ test("large objects that score low get a threshold of their own, and are counted
   const photosWith = (largeScore) =>
     Array.from({ length: 30 }, () => ({
       truth: [inBand(1, at(0, 0)), inBand(3, at(1, 0))],
-      detections: [inBand(1, at(0, 0, 0.9)), inBand(1, at(5, 0, 0.3)), inBand(3, at(1, 0, largeScore))],
+      detections: [
+        inBand(1, at(0, 0, 0.9)),
+        inBand(1, at(5, 0, 0.3)),
+        inBand(3, at(1, 0, largeScore)),
+      ],
     }));
   expect(chooseSizeThresholds(photosWith(0.8), [0.5])).toBeUndefined();
   const photos = photosWith(0.3);

@@ -27,6 +27,9 @@ it("counts each of more objects than a detector has queries once", () => {
   for (let y = 5; y < 220; y += 10) for (let x = 5; x < 300; x += 10) data[(y * 300 + x) * 3] = 255;
   const predictor = { detector: detectorWith(100), runtime: chooseRuntime({ precision: "fp32" }) };
   const pixels = new Map([["dots", { ...photo, data }]]);
-  const [found] = predictPhotos(predictor as never, [photo], pixels, { minScore: 0.5, objectSide: 2 });
+  const [found] = predictPhotos(predictor as never, [photo], pixels, {
+    minScore: 0.5,
+    objectSide: 2,
+  });
   expect(found).toHaveLength(30 * 22);
 });

@@ -15,7 +15,13 @@ const strayWeights = join(scratchFolder(), "stray.safetensors");
 
 beforeAll(async () => {
   await startEngine();
-  quick = { data: [(await tinyTrial(3)).photos], steps: 2, batch: 2, size: 128, method: "supervised" };
+  quick = {
+    data: [(await tinyTrial(3)).photos],
+    steps: 2,
+    batch: 2,
+    size: 128,
+    method: "supervised",
+  };
   await writeSafetensors(strayWeights, new Map([["conv1.weight", ones([64, 3, 7, 7])]]), {});
 });
 afterEach(() => void vi.unstubAllEnvs());
@@ -43,28 +49,43 @@ it("says what it downloads, keeps it, and keeps nothing that is not weights", ()
     await findWeights("lab/net", monitor);
     expect([asked.length, notes]).toEqual([1, [expect.stringContaining("Downloading lab/net")]]);
     await expect(findWeights("lab/portal", {})).rejects.toThrow(/could not be downloaded/);
-    expect([existsSync(path), existsSync(path.replace("net.safe", "portal.safe"))]).toEqual([true, false]);
+    expect([existsSync(path), existsSync(path.replace("net.safe", "portal.safe"))]).toEqual([
+      true,
+      false,
+    ]);
   }));
 
 it("stops before training, and names the choices, where the default backbone cannot be had", () =>
   withHub(async () => {
     const out = join(scratchFolder(), "run");
-    await expect(train({ ...quick, out, detector: "fcos-r18" })).rejects.toThrow(/timm\/resnet18.a1_in1k.*--weights none/);
+    await expect(train({ ...quick, out, detector: "fcos-r18" })).rejects.toThrow(
+      /timm\/resnet18.a1_in1k.*--weights none/,
+    );
     expect(existsSync(out)).toBe(false);
   }));
 
 it("refuses weights that do not fit, and a setting that the detector lacks", async () => {
   const options = { ...quick, out: scratchFolder() };
   await expect(train({ ...options, weights: strayWeights })).rejects.toThrow(/do not fit/);
-  await expect(train({ ...options, network: { orepa: true } })).rejects.toThrow(/no network setting orepa/);
+  await expect(train({ ...options, network: { orepa: true } })).rejects.toThrow(
+    /no network setting orepa/,
+  );
 });
 
 it("fine-tunes a model as the detector that it is, and describes and exports the result", async () => {
   const network = { width: 0.125, orepa: false };
-  const first = await train({ ...quick, out: scratchFolder(), detector: "rtdetr-soilcuc", network, crop: 96 });
+  const first = await train({
+    ...quick,
+    out: scratchFolder(),
+    detector: "rtdetr-soilcuc",
+    network,
+    crop: 96,
+  });
   const { model, warnings } = await train({ ...quick, out: scratchFolder(), weights: first.model });
   expect(warnings).toEqual([]);
-  expect((await readModelCard(model)).detector).toEqual((await readModelCard(first.model)).detector);
+  expect((await readModelCard(model)).detector).toEqual(
+    (await readModelCard(first.model)).detector,
+  );
   expect(await info({ subject: model })).toMatchObject({ detector: "rtdetr-soilcuc", size: 128 });
   const { onnx } = await exportModel({ model, onnx: join(scratchFolder(), "model.onnx") });
   expect(readFileSync(onnx).includes('["ungerminated","germinated"]')).toBe(true);

@@ -9,7 +9,11 @@ export function addExportCommand(program: Command): void {
     .description("Write a model as ONNX")
     .argument("<model>", "a model.safetensors")
     .requiredOption("--onnx <file>", "the file to write")
-    .option("--width <px>", "of the input (default: the size that the model was trained at)", toNumber)
+    .option(
+      "--width <px>",
+      "of the input (default: the size that the model was trained at)",
+      toNumber,
+    )
     .option("--height <px>", "likewise", toNumber)
     .option("--json", "print the result as one JSON object")
     .action(async (model: string, { json, ...flags }: ExportOptions & { json?: boolean }) => {
@@ -17,7 +21,8 @@ export function addExportCommand(program: Command): void {
       printResult(
         await exportModel({ ...flags, model, ...terminalMonitor() }),
         json,
-        ({ onnx, width, height }) => `Wrote ${onnx}, for RGB images of ${width}x${height} px with values from 0 to 1.`,
+        ({ onnx, width, height }) =>
+          `Wrote ${onnx}, for RGB images of ${width}x${height} px with values from 0 to 1.`,
       );
     });
 }

@@ -41,7 +41,10 @@ export function addTrainCommand(program: Command): void {
       "check on this data set; none uses no labels beyond the training ones",
     )
     .option("--detector <name>", detectorNames.join(", "))
-    .option("--weights <model|name|none>", "a model to fine-tune, or a ResNet's file or name on Hugging Face; none starts from random weights")
+    .option(
+      "--weights <model|name|none>",
+      "a model to fine-tune, or a ResNet's file or name on Hugging Face; none starts from random weights",
+    )
     .option("--method <name>", "supervised, mean-teacher or weed-teacher")
     .option("--minutes <number>", "wall time for the whole command (default: 10)", toNumber)
     .option("--steps <number>", "train for this many steps instead", toNumber)

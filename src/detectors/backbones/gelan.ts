@@ -18,14 +18,19 @@ export function gelanRows({ width, adown, branched }: GelanShape): {
   halve: (channels: number) => Row;
   stage: (channels: number, split: number, inner: number) => Row;
 } {
-  const row = (channels: number, build: Row["build"]): Row => ({ channels: scaled(channels, width), build });
+  const row = (channels: number, build: Row["build"]): Row => ({
+    channels: scaled(channels, width),
+    build,
+  });
   const strided = (channels: number): Row =>
     row(channels, (from, to) => new ConvBlock(from, to, { kernel: 3, stride: 2 }));
   return {
     strided,
     halve: adown ? (channels) => row(channels, (from, to) => new ADown(from, to)) : strided,
     stage: (channels, split, inner) =>
-      row(channels, (from, to) => gelan(from, to, { split: scaled(split, width), inner: scaled(inner, width) }, branched)),
+      row(channels, (from, to) =>
+        gelan(from, to, { split: scaled(split, width), inner: scaled(inner, width) }, branched),
+      ),
   };
 }
 

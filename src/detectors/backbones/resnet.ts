@@ -22,7 +22,9 @@ export interface ResNetShape {
 const BLOCKS = { 18: [2, 2, 2, 2], 50: [3, 4, 6, 3] };
 const IMAGENET = { mean: [0.485, 0.456, 0.406], deviation: [0.229, 0.224, 0.225] };
 
-function convOf({ frozenNorm }: ResNetShape): (from: number, to: number, options?: ConvOptions) => ConvBlock {
+function convOf({
+  frozenNorm,
+}: ResNetShape): (from: number, to: number, options?: ConvOptions) => ConvBlock {
   const norm: NormSettings = { eps: 1e-5, momentum: 0.1, frozen: frozenNorm };
   return (from, to, options) => new ConvBlock(from, to, { activation: "relu", ...options, norm });
 }
@@ -32,7 +34,12 @@ class Residual extends Module {
   readonly shortcut: ConvBlock | null;
   readonly #pools: boolean;
 
-  constructor(from: number, to: number, { stride, isFirst }: { stride: number; isFirst: boolean }, shape: ResNetShape) {
+  constructor(
+    from: number,
+    to: number,
+    { stride, isFirst }: { stride: number; isFirst: boolean },
+    shape: ResNetShape,
+  ) {
     super();
     const conv = convOf(shape);
     const linear = { activation: "none" } as const;
@@ -44,13 +51,18 @@ class Residual extends Module {
         : [conv(from, to / 4), wide(to / 4, to / 4), conv(to / 4, to, linear)];
     this.#pools = shape.tweaked === true && stride > 1;
     const projects = isFirst && (shape.tweaked || stride > 1 || from !== to);
-    this.shortcut = projects ? conv(from, to, { ...linear, stride: this.#pools ? 1 : stride }) : null;
+    this.shortcut = projects
+      ? conv(from, to, { ...linear, stride: this.#pools ? 1 : stride })
+      : null;
   }
 
   forward(x: Tensor): Tensor {
     return scope(() => {
       const around = this.shortcut?.forward(this.#pools ? x.avgPool2d([2, 2]) : x) ?? x;
-      return this.convs.reduce((y, conv) => conv.forward(y), x).add(around).relu();
+      return this.convs
+        .reduce((y, conv) => conv.forward(y), x)
+        .add(around)
+        .relu();
     });
   }
 }
@@ -67,14 +79,26 @@ export class ResNet extends Module implements Backbone {
     const [half, base] = [scaled(32, shape.width), scaled(64, shape.width)];
     this.stem = new Sequence(
       shape.tweaked
-        ? [conv(3, half, { kernel: 3, stride: 2 }), conv(half, half, { kernel: 3 }), conv(half, base, { kernel: 3 })]
+        ? [
+            conv(3, half, { kernel: 3, stride: 2 }),
+            conv(half, half, { kernel: 3 }),
+            conv(half, base, { kernel: 3 }),
+          ]
         : [conv(3, base, { kernel: 7, stride: 2 })],
     );
-    this.levels = repeated(4, (at) => ({ channels: (base << at) * (shape.depth === 50 ? 4 : 1), stride: 4 << at }));
+    this.levels = repeated(4, (at) => ({
+      channels: (base << at) * (shape.depth === 50 ? 4 : 1),
+      stride: 4 << at,
+    }));
     this.stages = this.levels.map(({ channels }, stage) => {
       const block = (at: number): Block => {
         const from = at > 0 ? channels : (this.levels[stage - 1]?.channels ?? base);
-        return new Residual(from, channels, { stride: at === 0 && stage > 0 ? 2 : 1, isFirst: at === 0 }, shape);
+        return new Residual(
+          from,
+          channels,
+          { stride: at === 0 && stage > 0 ? 2 : 1, isFirst: at === 0 },
+          shape,
+        );
       };
       return new Sequence(repeated(BLOCKS[shape.depth][stage]!, block));
     });
@@ -83,7 +107,10 @@ export class ResNet extends Module implements Backbone {
   #standardized(images: Tensor): Tensor {
     if (this.shape.tweaked) return images;
     const perChannel = (values: number[]): Tensor => floatTensor(values, [3, 1, 1], images.device);
-    return images.sub(perChannel(IMAGENET.mean)).div(perChannel(IMAGENET.deviation)).cast(images.dtype);
+    return images
+      .sub(perChannel(IMAGENET.mean))
+      .div(perChannel(IMAGENET.deviation))
+      .cast(images.dtype);
   }
 
   forward(images: Tensor): FeatureMap[] {
@@ -101,7 +128,9 @@ export class ResNet extends Module implements Backbone {
 /** Our name for a tensor of timm's or torchvision's ResNet; undefined for one that we have no use for. */
 export function resNetName(foreign: string): string | undefined {
   const [, stage, block, layer = "", index, field = ""] =
-    /^(?:layer(\d)\.(\d+)\.)?(conv|bn|downsample\.)(\d)\.(weight|bias|running_mean|running_var)$/.exec(foreign) ?? [];
+    /^(?:layer(\d)\.(\d+)\.)?(conv|bn|downsample\.)(\d)\.(weight|bias|running_mean|running_var)$/.exec(
+      foreign,
+    ) ?? [];
   if (!index) return undefined;
   const owner = stage ? `stages.${Number(stage) - 1}.blocks.${block}` : "stem";
   const part =

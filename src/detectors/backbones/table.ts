@@ -25,14 +25,20 @@ export function buildRows(rows: readonly Row[]): Block[] {
 }
 
 export function levelsOf(rows: readonly Row[]): Level[] {
-  return rows.flatMap(({ channels, outputStride: stride }) => (stride ? [{ channels, stride }] : []));
+  return rows.flatMap(({ channels, outputStride: stride }) =>
+    stride ? [{ channels, stride }] : [],
+  );
 }
 
 export function doubled(map: Tensor): Tensor {
   return map.upsampleNearest2d([map.size(2) * 2, map.size(3) * 2]);
 }
 
-export function runRows(rows: readonly Row[], layers: readonly Block[], images: Tensor): FeatureMap[] {
+export function runRows(
+  rows: readonly Row[],
+  layers: readonly Block[],
+  images: Tensor,
+): FeatureMap[] {
   const named = new Map<string, Tensor>();
   const features: FeatureMap[] = [];
   let x = images;

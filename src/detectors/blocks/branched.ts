@@ -22,7 +22,10 @@ export class RepConv extends FusableConv {
 
   folded(): ConvWeights {
     const [wide, point] = [this.wide.folded(), this.point.folded()];
-    return { weight: wide.weight.add(point.weight.pad([1, 1, 1, 1])), bias: wide.bias.add(point.bias) };
+    return {
+      weight: wide.weight.add(point.weight.pad([1, 1, 1, 1])),
+      bias: wide.bias.add(point.bias),
+    };
   }
 
   protected unfused(x: Tensor): Tensor {
@@ -70,7 +73,10 @@ export class Orepa extends FusableConv {
     this.chainFirst = normalParameter([channels, channels], 0);
     this.chainSecond = uniformParameter([channels, channels, 9], channels * 9);
     this.depthwise = uniformParameter([channels, DEPTHWISE_COPIES, 9], 9);
-    this.pointwise = uniformParameter([channels, channels, DEPTHWISE_COPIES], channels * DEPTHWISE_COPIES);
+    this.pointwise = uniformParameter(
+      [channels, channels, DEPTHWISE_COPIES],
+      channels * DEPTHWISE_COPIES,
+    );
     const gains = INITIAL_GAINS.flatMap((gain) => repeated(channels, () => gain));
     this.gains = scope(() => parameter(floatTensor(gains)));
     this.filters = fixedFilters(channels).keep();

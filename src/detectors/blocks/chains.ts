@@ -94,12 +94,19 @@ export class TwoPaths extends Module {
 
   forward(x: Tensor): Tensor {
     const [deep, shallow] = [this.units.forward(this.main.forward(x)), this.bypass.forward(x)];
-    return this.merge.forward(this.join === "add" ? deep.add(shallow) : cat([deep, shallow], { dim: 1 }));
+    return this.merge.forward(
+      this.join === "add" ? deep.add(shallow) : cat([deep, shallow], { dim: 1 }),
+    );
   }
 }
 
 /** GELAN's RepNCSPELAN4 (Wang, Yeh and Liao 2024). `branched` is RepConv or OREPA. */
-export function gelan(from: number, to: number, { split, inner }: { split: number; inner: number }, branched: Unit): Block {
+export function gelan(
+  from: number,
+  to: number,
+  { split, inner }: { split: number; inner: number },
+  branched: Unit,
+): Block {
   const unit: Unit = (channels) =>
     new Bottleneck(branched(channels), new ConvBlock(channels, channels, { kernel: 3 }), true);
   return new Chain(from, to, {
@@ -108,6 +115,9 @@ export function gelan(from: number, to: number, { split, inner }: { split: numbe
     count: 2,
     linkChannels: inner,
     link: (channels) =>
-      new Sequence([new TwoPaths(channels, inner, 1, unit), new ConvBlock(inner, inner, { kernel: 3 })]),
+      new Sequence([
+        new TwoPaths(channels, inner, 1, unit),
+        new ConvBlock(inner, inner, { kernel: 3 }),
+      ]),
   });
 }

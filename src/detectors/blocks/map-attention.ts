@@ -33,7 +33,10 @@ export class MapAttention extends Module {
     this.qkv = new ConvBlock(channels, channels * (1 + 2 * keyShare), linear);
     this.output = new ConvBlock(channels, channels, linear);
     this.position = new ConvBlock(channels, channels, { ...linear, kernel, groups: channels });
-    this.feedForward = new Sequence([new ConvBlock(channels, hidden), new ConvBlock(hidden, channels, linear)]);
+    this.feedForward = new Sequence([
+      new ConvBlock(channels, hidden),
+      new ConvBlock(hidden, channels, linear),
+    ]);
   }
 
   forward(x: Tensor): Tensor {

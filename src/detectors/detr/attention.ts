@@ -32,8 +32,15 @@ export class SelfAttention extends Module {
   forward(x: Tensor, positions: Tensor, mask?: Tensor): Tensor {
     const placed = x.add(positions);
     const heads = (layer: Linear, input: Tensor): Tensor =>
-      layer.forward(input).reshape([x.size(0), x.size(1), HEADS, -1]).transpose(1, 2);
-    const attended = heads(this.query, placed).attend(heads(this.key, placed), heads(this.value, x), { attnMask: mask });
+      layer
+        .forward(input)
+        .reshape([x.size(0), x.size(1), HEADS, -1])
+        .transpose(1, 2);
+    const attended = heads(this.query, placed).attend(
+      heads(this.key, placed),
+      heads(this.value, x),
+      { attnMask: mask },
+    );
     return this.output.forward(attended.transpose(1, 2).reshape(x.shape));
   }
 }
@@ -51,7 +58,9 @@ function initialOffsets(levels: number): number[] {
     const angle = (2 * Math.PI * head) / HEADS;
     const direction = [Math.cos(angle), Math.sin(angle)];
     const longest = Math.max(...direction.map(Math.abs));
-    return repeated(levels * POINTS, (point) => direction.map((part) => (part / longest) * ((point % POINTS) + 1)));
+    return repeated(levels * POINTS, (point) =>
+      direction.map((part) => (part / longest) * ((point % POINTS) + 1)),
+    );
   }).flat(2);
 }
 
@@ -64,7 +73,10 @@ export class DeformableAttention extends Module {
 
   constructor(width: number, levels: number) {
     super();
-    this.offsets = new Linear(width, HEADS * levels * POINTS * 2, { deviation: 0, bias: initialOffsets(levels) });
+    this.offsets = new Linear(width, HEADS * levels * POINTS * 2, {
+      deviation: 0,
+      bias: initialOffsets(levels),
+    });
     this.weights = new Linear(width, HEADS * levels * POINTS, { deviation: 0, bias: 0 });
     this.value = projection(width);
     this.output = projection(width);
@@ -79,9 +91,22 @@ export class DeformableAttention extends Module {
       const [images, count] = [queries.size(0), queries.size(1)];
       // Sampling is in float32, since bf16 cannot tell neighbouring pixels apart.
       const byHead = (layer: Linear, input: Tensor): Tensor =>
-        layer.forward(input).float().reshape([images, input.size(1), HEADS, -1]).transpose(1, 2);
-      const offsets = byHead(this.offsets, queries).reshape([images, HEADS, count, levels.length, POINTS, 2]);
-      const weights = byHead(this.weights, queries).softmax(3).reshape([images * HEADS, 1, count, levels.length, POINTS]);
+        layer
+          .forward(input)
+          .float()
+          .reshape([images, input.size(1), HEADS, -1])
+          .transpose(1, 2);
+      const offsets = byHead(this.offsets, queries).reshape([
+        images,
+        HEADS,
+        count,
+        levels.length,
+        POINTS,
+        2,
+      ]);
+      const weights = byHead(this.weights, queries)
+        .softmax(3)
+        .reshape([images * HEADS, 1, count, levels.length, POINTS]);
       const values = byHead(this.value, tokens).transpose(2, 3); // [B, heads, C / heads, cells]
 
       const around = references.reshape([-1, 1, count, 1, 1, references.size(2)]);
@@ -94,12 +119,21 @@ export class DeformableAttention extends Module {
 
       let start = 0;
       const read = levels.map(({ rows, columns }, level) => {
-        const map = values.narrow(3, (start += rows * columns) - rows * columns, rows * columns).reshape([images * HEADS, -1, rows, columns]);
-        const sampled = map.gridSample(places.select(3, level).reshape([-1, count, POINTS, 2]), 0, 0, false);
+        const map = values
+          .narrow(3, (start += rows * columns) - rows * columns, rows * columns)
+          .reshape([images * HEADS, -1, rows, columns]);
+        const sampled = map.gridSample(
+          places.select(3, level).reshape([-1, count, POINTS, 2]),
+          0,
+          0,
+          false,
+        );
         return sampled.mul(weights.select(3, level));
       });
       const summed = read.reduce((total, part) => total.add(part)).sumOver([3]);
-      return this.output.forward(summed.reshape([images, -1, count]).transpose(1, 2).cast(queries.dtype));
+      return this.output.forward(
+        summed.reshape([images, -1, count]).transpose(1, 2).cast(queries.dtype),
+      );
     });
   }
 }

@@ -19,7 +19,10 @@ const DROPOUT = 0.1;
 /** Each cell's centre as shares of its map, [1, cells, 2]. */
 function centersOf(levels: readonly LevelShape[], device: string): Tensor {
   const values = levels.flatMap(({ rows, columns }) =>
-    repeated(rows * columns, (cell) => [((cell % columns) + 0.5) / columns, (Math.floor(cell / columns) + 0.5) / rows]).flat(),
+    repeated(rows * columns, (cell) => [
+      ((cell % columns) + 0.5) / columns,
+      (Math.floor(cell / columns) + 0.5) / rows,
+    ]).flat(),
   );
   return floatTensor(values, [1, values.length / 2, 2], device);
 }
@@ -27,7 +30,8 @@ function centersOf(levels: readonly LevelShape[], device: string): Tensor {
 /** [1, cells, width]: waves of y and then of x, with sines and cosines alternating. */
 function wavesOf(centers: Tensor, width: number): Tensor {
   const half = width / 2;
-  const perChannel = (value: (at: number) => number): Tensor => floatTensor(repeated(half, value), [half], centers.device);
+  const perChannel = (value: (at: number) => number): Tensor =>
+    floatTensor(repeated(half, value), [half], centers.device);
   const rates = perChannel((at) => 2 * Math.PI * 10_000 ** (-(at - (at % 2)) / half));
   const phases = perChannel((at) => ((at % 2) * Math.PI) / 2);
   return centers.flip([2]).unsqueeze(3).mul(rates).add(phases).sin().reshape([1, -1, width]);
@@ -55,11 +59,20 @@ export class DeformableDetr extends WindowedDetector {
     const projection = (from: number, kernel: number, stride: number): Sequence =>
       new Sequence([new Conv2d(from, width, { kernel, stride }), new GroupNorm(width)]);
     const channels = backbone.levels.slice(1 - LEVELS).map((level) => level.channels);
-    this.projections = [...channels.map((from) => projection(from, 1, 1)), projection(channels.at(-1)!, 3, 2)];
+    this.projections = [
+      ...channels.map((from) => projection(from, 1, 1)),
+      projection(channels.at(-1)!, 3, 2),
+    ];
     this.levelEmbedding = normalParameter([LEVELS, width], 1);
     this.queries = normalParameter([config.queries, 2 * width], 1);
-    this.encoder = repeated(LAYERS, () => new DeformableLayer({ width, dropout: DROPOUT }, LEVELS, "encoder"));
-    this.decoder = repeated(LAYERS, () => new DeformableLayer({ width, dropout: DROPOUT }, LEVELS, "decoder"));
+    this.encoder = repeated(
+      LAYERS,
+      () => new DeformableLayer({ width, dropout: DROPOUT }, LEVELS, "encoder"),
+    );
+    this.decoder = repeated(
+      LAYERS,
+      () => new DeformableLayer({ width, dropout: DROPOUT }, LEVELS, "decoder"),
+    );
     this.references = new Linear(width, 2, { deviation: Math.sqrt(2 / width), bias: 0 });
     this.classes = new Linear(width, config.classCount, { bias: RARE_BIAS });
     this.boxes = new Perceptron([width, width, width, 4], { deviation: 0, bias: [0, 0, -2, -2] });
@@ -75,10 +88,17 @@ export class DeformableDetr extends WindowedDetector {
     let tokens = listCells(features.map(({ map }) => map));
     const { device, dtype } = tokens;
     const centers = centersOf(levels, device);
-    const levelIds = levels.flatMap(({ rows, columns }, level) => repeated(rows * columns, () => level));
-    const cellPositions = wavesOf(centers, tokens.size(2)).add(this.levelEmbedding.indexSelect(0, indexTensor(levelIds, device))).cast(dtype);
+    const levelIds = levels.flatMap(({ rows, columns }, level) =>
+      repeated(rows * columns, () => level),
+    );
+    const cellPositions = wavesOf(centers, tokens.size(2))
+      .add(this.levelEmbedding.indexSelect(0, indexTensor(levelIds, device)))
+      .cast(dtype);
     for (const layer of this.encoder) {
-      tokens = layer.forward({ content: tokens, positions: cellPositions, references: centers }, { tokens, levels });
+      tokens = layer.forward(
+        { content: tokens, positions: cellPositions, references: centers },
+        { tokens, levels },
+      );
     }
 
     const [places, contents] = pairsOf(this.queries.unsqueeze(0));
@@ -88,7 +108,11 @@ export class DeformableDetr extends WindowedDetector {
     const layers = this.decoder.flatMap((layer, at) => {
       content = layer.forward({ ...queries, content }, { tokens, levels });
       if (!targets && at < LAYERS - 1) return [];
-      const boxes = this.boxes.forward(content).float().add(centerLogits.pad([0, 2])).sigmoid();
+      const boxes = this.boxes
+        .forward(content)
+        .float()
+        .add(centerLogits.pad([0, 2]))
+        .sigmoid();
       return [{ logits: this.classes.forward(content).float(), boxes }];
     });
     return { layers, features };

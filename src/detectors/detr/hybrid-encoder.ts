@@ -12,8 +12,12 @@ import { EncoderLayer } from "./layers.js";
 function positionsOf(map: Tensor): Tensor {
   const [, width, rows, columns] = map.shape as [number, number, number, number];
   const rates = repeated(width / 4, (at) => 10_000 ** (-at / (width / 4)));
-  const waves = (place: number): number[] => [Math.sin, Math.cos].flatMap((wave) => rates.map((rate) => wave(place * rate)));
-  const values = repeated(rows * columns, (cell) => [...waves(Math.floor(cell / columns)), ...waves(cell % columns)]);
+  const waves = (place: number): number[] =>
+    [Math.sin, Math.cos].flatMap((wave) => rates.map((rate) => wave(place * rate)));
+  const values = repeated(rows * columns, (cell) => [
+    ...waves(Math.floor(cell / columns)),
+    ...waves(cell % columns),
+  ]);
   return floatTensor(values.flat(), [rows * columns, width], map.device).cast(map.dtype);
 }
 
@@ -29,7 +33,9 @@ export class HybridEncoder extends Module {
   /** `fusion` makes a block from twice the width to the width. */
   constructor(levels: readonly Level[], width: number, fusion: () => Block) {
     super();
-    this.projections = levels.map(({ channels }) => new ConvBlock(channels, width, { activation: "none" }));
+    this.projections = levels.map(
+      ({ channels }) => new ConvBlock(channels, width, { activation: "none" }),
+    );
     this.attention = new EncoderLayer({ width, dropout: 0 });
     this.laterals = repeated(2, () => new ConvBlock(width, width));
     this.topDown = repeated(2, fusion);

@@ -18,7 +18,9 @@ class Joint extends LayerNorm {
 
   join(x: Tensor, change: Tensor): Tensor {
     const { dropout } = this.shape;
-    return this.forward(x.add(this.training && dropout > 0 ? change.dropout(dropout, true) : change));
+    return this.forward(
+      x.add(this.training && dropout > 0 ? change.dropout(dropout, true) : change),
+    );
   }
 }
 
@@ -40,7 +42,10 @@ class FeedForward extends Module {
   forward(x: Tensor): Tensor {
     const { dropout } = this.shape;
     const hidden = this.first.forward(x)[this.activation]();
-    return this.norm.join(x, this.second.forward(this.training && dropout > 0 ? hidden.dropout(dropout, true) : hidden));
+    return this.norm.join(
+      x,
+      this.second.forward(this.training && dropout > 0 ? hidden.dropout(dropout, true) : hidden),
+    );
   }
 }
 
@@ -58,7 +63,9 @@ export class EncoderLayer extends Module {
   }
 
   forward(x: Tensor, positions: Tensor): Tensor {
-    return scope(() => this.feedForward.forward(this.selfNorm.join(x, this.self.forward(x, positions))));
+    return scope(() =>
+      this.feedForward.forward(this.selfNorm.join(x, this.self.forward(x, positions))),
+    );
   }
 }
 
@@ -90,8 +97,11 @@ export class DeformableLayer extends Module {
 
   forward({ content, positions, references, mask }: Queries, memory: Memory): Tensor {
     return scope(() => {
-      const x = this.selfNorm?.join(content, this.self!.forward(content, positions, mask)) ?? content;
-      return this.feedForward.forward(this.crossNorm.join(x, this.cross.forward(x.add(positions), references, memory)));
+      const x =
+        this.selfNorm?.join(content, this.self!.forward(content, positions, mask)) ?? content;
+      return this.feedForward.forward(
+        this.crossNorm.join(x, this.cross.forward(x.add(positions), references, memory)),
+      );
     });
   }
 }

@@ -45,7 +45,9 @@ function anchorsOf({ levels, tokens }: Memory): { anchors: Tensor; isUsable: Ten
     return [x / width, y / height, ANCHOR_SHARE * 2 ** level, ANCHOR_SHARE * 2 ** level];
   });
   const usable = anchors.map((anchor) => anchor.every((value) => value > EDGE && value < 1 - EDGE));
-  const logits = anchors.flatMap((anchor, cell) => anchor.map((value) => (usable[cell] ? Math.log(value / (1 - value)) : 1e4)));
+  const logits = anchors.flatMap((anchor, cell) =>
+    anchor.map((value) => (usable[cell] ? Math.log(value / (1 - value)) : 1e4)),
+  );
   return {
     anchors: floatTensor(logits, [grid.count, 4], tokens.device),
     isUsable: floatTensor(usable.map(Number), [grid.count, 1], tokens.device).cast(tokens.dtype),
@@ -73,7 +75,9 @@ export class RtDetr extends WindowedDetector {
     super(config);
     const width = scaled(256, config.width, 32);
     this.encoder = new HybridEncoder(backbone.levels.slice(-LEVELS), width, () =>
-      config.gelan ? gelan(2 * width, width, { split: width, inner: width / 4 }, branched) : new TwoPaths(2 * width, width, 3, branched, "add"),
+      config.gelan
+        ? gelan(2 * width, width, { split: width, inner: width / 4 }, branched)
+        : new TwoPaths(2 * width, width, 3, branched, "add"),
     );
     this.projections = repeated(LEVELS, () => new ConvBlock(width, width, { activation: "none" }));
     this.classEmbedding = normalParameter([config.classCount + 1, width], 1);
@@ -81,7 +85,10 @@ export class RtDetr extends WindowedDetector {
     this.selectionNorm = new LayerNorm(width);
     this.selectionHeads = new Heads(width, config.classCount);
     this.position = new Perceptron([4, 2 * width, width]);
-    this.layers = repeated(DECODER_LAYERS, () => new DeformableLayer({ width, dropout: 0 }, LEVELS, "decoder"));
+    this.layers = repeated(
+      DECODER_LAYERS,
+      () => new DeformableLayer({ width, dropout: 0 }, LEVELS, "decoder"),
+    );
     this.heads = repeated(DECODER_LAYERS, () => new Heads(width, config.classCount));
   }
 
@@ -91,14 +98,23 @@ export class RtDetr extends WindowedDetector {
     const tokens = this.selectionNorm.forward(this.selection.forward(memory.tokens.mul(isUsable)));
     const logits = this.selectionHeads.classes.forward(tokens).float();
     const [, best] = logits.amax({ dim: [2] }).topk(Math.min(this.config.queries, tokens.size(1)));
-    const picked = (values: Tensor): Tensor => values.gather(1, best.unsqueeze(2).expand([...best.shape, values.size(2)]));
+    const picked = (values: Tensor): Tensor =>
+      values.gather(1, best.unsqueeze(2).expand([...best.shape, values.size(2)]));
     const content = picked(tokens);
     const ownAnchors = anchors.indexSelect(0, best.reshape([-1])).reshape([...best.shape, 4]);
-    return { content, logits: picked(logits), boxes: this.selectionHeads.boxes.forward(content).float().add(ownAnchors).sigmoid() };
+    return {
+      content,
+      logits: picked(logits),
+      boxes: this.selectionHeads.boxes.forward(content).float().add(ownAnchors).sigmoid(),
+    };
   }
 
   /** Each layer refines the boxes of the one before. Without `isTaught`, only the last answers. */
-  #decode(start: { content: Tensor; boxes: Tensor; mask?: Tensor }, memory: Memory, isTaught: boolean): Guess[] {
+  #decode(
+    start: { content: Tensor; boxes: Tensor; mask?: Tensor },
+    memory: Memory,
+    isTaught: boolean,
+  ): Guess[] {
     let { content, boxes } = start;
     return this.layers.flatMap((layer, at) => {
       const references = boxes.detach();
@@ -122,20 +138,36 @@ export class RtDetr extends WindowedDetector {
     const start = { content: selected.content.detach(), boxes: selected.boxes.detach() };
     const { classCount } = this.config;
     const ordinary = start.content.size(1);
-    const noisy = targets && this.training && noisyQueries(targets, ordinary / 3, classCount, engineRandom());
-    if (!noisy) return { layers: [selected, ...this.#decode(start, memory, targets !== undefined)], features };
+    const noisy =
+      targets && this.training && noisyQueries(targets, ordinary / 3, classCount, engineRandom());
+    if (!noisy)
+      return {
+        layers: [selected, ...this.#decode(start, memory, targets !== undefined)],
+        features,
+      };
 
     const { device, dtype } = tokens;
     const [images, total] = [tokens.size(0), noisy.count + ordinary];
     const embedded = this.classEmbedding.indexSelect(0, indexTensor(noisy.classIds, device));
     const joint = {
-      content: cat([embedded.reshape([images, noisy.count, -1]).cast(dtype), start.content], { dim: 1 }),
-      boxes: cat([floatTensor(noisy.boxes, [images, noisy.count, 4], device).clamp({ min: LOGIT.eps }), start.boxes], { dim: 1 }),
+      content: cat([embedded.reshape([images, noisy.count, -1]).cast(dtype), start.content], {
+        dim: 1,
+      }),
+      boxes: cat(
+        [
+          floatTensor(noisy.boxes, [images, noisy.count, 4], device).clamp({ min: LOGIT.eps }),
+          start.boxes,
+        ],
+        { dim: 1 },
+      ),
       mask: floatTensor(visibility(noisy, ordinary), [total, total], device).gt(0),
     };
     const all = this.#decode(joint, memory, true);
     const part = (from: number, count: number): Guess[] =>
-      all.map(({ logits, boxes }) => ({ logits: logits.narrow(1, from, count), boxes: boxes.narrow(1, from, count) }));
+      all.map(({ logits, boxes }) => ({
+        logits: logits.narrow(1, from, count),
+        boxes: boxes.narrow(1, from, count),
+      }));
     return {
       layers: [selected, ...part(noisy.count, ordinary)],
       denoised: { layers: part(0, noisy.count), matches: noisy.matches },

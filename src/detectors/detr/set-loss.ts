@@ -1,6 +1,13 @@
 // The loss of detectors that answer with a set: each object is matched to queries of its own.
 import { munkres } from "munkres";
-import { area, type Box, center, intersection, type LabeledBox, scaleBox } from "../../boxes/box.js";
+import {
+  area,
+  type Box,
+  center,
+  intersection,
+  type LabeledBox,
+  scaleBox,
+} from "../../boxes/box.js";
 import { sumOf } from "../../lists/numbers.js";
 import { noGrad } from "../../tensor/autograd.js";
 import { cat } from "../../tensor/operators.generated.js";
@@ -41,7 +48,11 @@ export function centerAndSize(box: Box): number[] {
 /** Targets in shares of a square window. */
 export function inShares(targets: readonly Target[], window: number): Target[] {
   const shrink = <T extends Box>(box: T): T => scaleBox(box, 1 / window, 1 / window);
-  return targets.map((target) => ({ ...target, boxes: target.boxes.map(shrink), ignored: target.ignored.map(shrink) }));
+  return targets.map((target) => ({
+    ...target,
+    boxes: target.boxes.map(shrink),
+    ignored: target.ignored.map(shrink),
+  }));
 }
 
 function cornersOf({ boxes }: Guess): Tensor {
@@ -55,22 +66,35 @@ function matchCost(guessed: Box, chance: number, truth: Box): number {
   const distance = sumOf(centerAndSize(guessed), (value, at) => Math.abs(value - wanted[at]!));
   const shared = intersection(guessed, truth);
   const union = area(guessed) + area(truth) - shared;
-  const hull = (Math.max(guessed.x2, truth.x2) - Math.min(guessed.x1, truth.x1)) * (Math.max(guessed.y2, truth.y2) - Math.min(guessed.y1, truth.y1));
+  const hull =
+    (Math.max(guessed.x2, truth.x2) - Math.min(guessed.x1, truth.x1)) *
+    (Math.max(guessed.y2, truth.y2) - Math.min(guessed.y1, truth.y1));
   const overlap = shared / union - (hull - union) / hull;
   // A diverged network must reach its loss, which then is not finite.
-  return GAINS.class * (asObject - asNothing) + GAINS.distance * distance - GAINS.overlap * overlap || 0;
+  return (
+    GAINS.class * (asObject - asNothing) + GAINS.distance * distance - GAINS.overlap * overlap || 0
+  );
 }
 
 /** The cheapest pairing of each image's objects, `copies` times each, with its queries. */
 export function matchQueries(guess: Guess, targets: readonly Target[], copies: number): Match[] {
   const [, queries, classCount] = guess.logits.shape as [number, number, number];
-  const [chances, corners] = noGrad(() => [guess.logits.sigmoid().floats(), cornersOf(guess).floats()] as const);
+  const [chances, corners] = noGrad(
+    () => [guess.logits.sigmoid().floats(), cornersOf(guess).floats()] as const,
+  );
   return targets.flatMap(({ boxes }, image) => {
     if (boxes.length === 0) return [];
     const guessed = repeated(queries, (query) => boxAt(corners, image * queries + query));
-    const costs = boxes.map((box) => guessed.map((each, query) => matchCost(each, chances[(image * queries + query) * classCount + box.classId]!, box)));
+    const costs = boxes.map((box) =>
+      guessed.map((each, query) =>
+        matchCost(each, chances[(image * queries + query) * classCount + box.classId]!, box),
+      ),
+    );
     // Copies must not take the queries that other objects need.
-    const rows = repeated(Math.max(1, Math.min(copies, Math.floor(queries / boxes.length))), () => costs).flat();
+    const rows = repeated(
+      Math.max(1, Math.min(copies, Math.floor(queries / boxes.length))),
+      () => costs,
+    ).flat();
     return munkres(rows).map(([row, query]) => ({ image, query, box: boxes[row % boxes.length]! }));
   });
 }
@@ -82,7 +106,9 @@ function queryWeights(guess: Guess, targets: readonly Target[], rows: readonly n
   return repeated(targets.length * queries, (row) => {
     const { weight = 1, ignored } = targets[Math.floor(row / queries)]!;
     const [x, y] = [places[4 * row]!, places[4 * row + 1]!];
-    const isIgnored = !matched.has(row) && ignored.some(({ x1, y1, x2, y2 }) => x > x1 && x < x2 && y > y1 && y < y2);
+    const isIgnored =
+      !matched.has(row) &&
+      ignored.some(({ x1, y1, x2, y2 }) => x > x1 && x < x2 && y > y1 && y < y2);
     return isIgnored ? 0 : weight;
   });
 }
@@ -91,33 +117,61 @@ function queryWeights(guess: Guess, targets: readonly Target[], rows: readonly n
  * The losses of several layers, each a mean over its matches, summed. The layers go through as one
  * batch. `fixed` gives the matches of a layer where they are known beforehand.
  */
-export function setLosses(layers: readonly Guess[], own: readonly Target[], settings: SetLossSettings, fixed?: readonly Match[]): Losses {
-  const guess = { logits: cat(layers.map(({ logits }) => logits)), boxes: cat(layers.map(({ boxes }) => boxes)) };
+export function setLosses(
+  layers: readonly Guess[],
+  own: readonly Target[],
+  settings: SetLossSettings,
+  fixed?: readonly Match[],
+): Losses {
+  const guess = {
+    logits: cat(layers.map(({ logits }) => logits)),
+    boxes: cat(layers.map(({ boxes }) => boxes)),
+  };
   const targets = layers.flatMap(() => own);
   const matches = fixed
-    ? layers.flatMap((_, layer) => fixed.map((match) => ({ ...match, image: layer * own.length + match.image })))
+    ? layers.flatMap((_, layer) =>
+        fixed.map((match) => ({ ...match, image: layer * own.length + match.image })),
+      )
     : matchQueries(guess, targets, settings.matches);
   const { logits } = guess;
   const { device } = logits;
   const rows = matches.map(({ image, query }) => image * logits.size(1) + query);
   const rowIds = indexTensor(rows, device);
-  const weights = floatTensor(queryWeights(guess, targets, rows), [targets.length, logits.size(1), 1], device).div(Math.max(1, matches.length / layers.length));
-  const overMatches = (values: Tensor): Tensor => values.mul(rowsOf(weights, rowIds).reshape([-1])).sum();
+  const weights = floatTensor(
+    queryWeights(guess, targets, rows),
+    [targets.length, logits.size(1), 1],
+    device,
+  ).div(Math.max(1, matches.length / layers.length));
+  const overMatches = (values: Tensor): Tensor =>
+    values.mul(rowsOf(weights, rowIds).reshape([-1])).sum();
 
   const matched = { logits, boxes: rowsOf(guess.boxes, rowIds) };
-  const wanted = floatTensor(matches.flatMap(({ box }) => centerAndSize(box)), [matches.length, 4], device);
+  const wanted = floatTensor(
+    matches.flatMap(({ box }) => centerAndSize(box)),
+    [matches.length, 4],
+    device,
+  );
   // NWD is measured in pixels.
   const predicted = cornersOf(matched).mul(settings.window);
-  const truth = boxTensor(matches.map(({ box }) => box), device).mul(settings.window);
+  const truth = boxTensor(
+    matches.map(({ box }) => box),
+    device,
+  ).mul(settings.window);
   const classIds = matches.map(({ box }, at) => rows[at]! * logits.size(2) + box.classId);
   const isPositive = targetsAt(logits, classIds);
   const classes =
     settings.classLoss === "focal"
       ? focalLoss(logits, isPositive).mul(GAINS.class)
-      : varifocalLoss(logits, targetsAt(logits, classIds, plainIou(predicted, truth).detach()), isPositive);
+      : varifocalLoss(
+          logits,
+          targetsAt(logits, classIds, plainIou(predicted, truth).detach()),
+          isPositive,
+        );
   return {
     class: classes.mul(weights).sum(),
     distance: overMatches(matched.boxes.sub(wanted).abs().sumOver([1])).mul(GAINS.distance),
-    overlap: overMatches(withNwd(shortfall(generalizedIou(predicted, truth)), predicted, truth, settings)).mul(GAINS.overlap),
+    overlap: overMatches(
+      withNwd(shortfall(generalizedIou(predicted, truth)), predicted, truth, settings),
+    ).mul(GAINS.overlap),
   };
 }

@@ -42,7 +42,8 @@ export interface SetOutput extends Guesses {
 
 function spansOver(length: number, side: number): { start: number; from: number; to: number }[] {
   const steps = Math.max(0, Math.ceil((length - side) / (side * (1 - OVERLAP))));
-  const startOf = (at: number): number => (at === 0 ? 0 : Math.round((at * (length - side)) / steps));
+  const startOf = (at: number): number =>
+    at === 0 ? 0 : Math.round((at * (length - side)) / steps);
   const seam = (at: number): number => (startOf(at - 1) + startOf(at) + side) / 2;
   return repeated(steps + 1, (at) => ({
     start: startOf(at),
@@ -53,7 +54,11 @@ function spansOver(length: number, side: number): { start: number; from: number;
 
 function planWindows({ width, height }: Size, side: number): Window[] {
   return spansOver(height, side).flatMap((y) =>
-    spansOver(width, side).map((x) => ({ x: x.start, y: y.start, core: { x1: x.from, y1: y.from, x2: x.to, y2: y.to } })),
+    spansOver(width, side).map((x) => ({
+      x: x.start,
+      y: y.start,
+      core: { x1: x.from, y1: y.from, x2: x.to, y2: y.to },
+    })),
   );
 }
 
@@ -75,14 +80,24 @@ export abstract class WindowedDetector extends Module implements Detector<SetOut
     const windows = planWindows(size, side);
     return scope(() => {
       const lacking = [0, Math.max(0, side - size.width), 0, Math.max(0, side - size.height)];
-      const padded = lacking.some(Boolean) ? images.pad(lacking, { value: PADDING_GREY / 255 }) : images;
-      if (windows.length === 1) return { ...this.guess(padded, targets && inShares(targets, side)), windows, size };
+      const padded = lacking.some(Boolean)
+        ? images.pad(lacking, { value: PADDING_GREY / 255 })
+        : images;
+      if (windows.length === 1)
+        return { ...this.guess(padded, targets && inShares(targets, side)), windows, size };
       if (targets) throw new RangeError(`This detector trains on views of at most ${side} px.`);
       const atOnce = Math.max(1, Math.floor(PIXELS_AT_ONCE / side ** 2 / images.size(0)));
       const answers = chunksOf(windows, atOnce).map((some) =>
-        scope(() => this.guess(cat(some.map(({ x, y }) => padded.narrow(2, y, side).narrow(3, x, side)))).layers.at(-1)!),
+        scope(() =>
+          this.guess(
+            cat(some.map(({ x, y }) => padded.narrow(2, y, side).narrow(3, x, side))),
+          ).layers.at(-1)!,
+        ),
       );
-      const last = { logits: cat(answers.map(({ logits }) => logits)), boxes: cat(answers.map(({ boxes }) => boxes)) };
+      const last = {
+        logits: cat(answers.map(({ logits }) => logits)),
+        boxes: cat(answers.map(({ boxes }) => boxes)),
+      };
       return { layers: [last], features: [], windows, size };
     });
   }
@@ -107,9 +122,26 @@ export abstract class WindowedDetector extends Module implements Detector<SetOut
     const { logits, boxes } = layers.at(-1)!;
     const { device } = logits;
     const [shares, sizes] = pairsOf(this.#byImage(boxes, windows.length).mul(this.config.window));
-    const centers = shares.add(floatTensor(windows.flatMap(({ x, y }) => [x, y]), [windows.length, 1, 2], device));
-    const [low, high] = pairsOf(boxTensor(windows.map(({ core }) => core), device).unsqueeze(1));
-    const isInCore = low.sub(centers).maximum(centers.sub(high)).amax({ dim: [3], keepdim: true }).neg().gt(0).float();
+    const centers = shares.add(
+      floatTensor(
+        windows.flatMap(({ x, y }) => [x, y]),
+        [windows.length, 1, 2],
+        device,
+      ),
+    );
+    const [low, high] = pairsOf(
+      boxTensor(
+        windows.map(({ core }) => core),
+        device,
+      ).unsqueeze(1),
+    );
+    const isInCore = low
+      .sub(centers)
+      .maximum(centers.sub(high))
+      .amax({ dim: [3], keepdim: true })
+      .neg()
+      .gt(0)
+      .float();
     const scores = this.#byImage(logits, windows.length).sigmoid().mul(isInCore);
     return {
       boxes: cornersFrom(centers, sizes).reshape([scores.size(0), -1, 1, 4]),

@@ -12,7 +12,15 @@ import { repeated, scaled } from "../blocks/conv-block.js";
 import { boxTensor, decodeCandidates, rowsOf } from "../candidates.js";
 import { boxesAround, CellGrid, listCells, shapesOf } from "../cells.js";
 import type { Settled } from "../config.js";
-import type { Backbone, Candidates, DenseOutputs, Detector, FeatureMap, Losses, Target } from "../detector.js";
+import type {
+  Backbone,
+  Candidates,
+  DenseOutputs,
+  Detector,
+  FeatureMap,
+  Losses,
+  Target,
+} from "../detector.js";
 import { generalizedIou, shortfall, withNwd } from "../losses/boxes.js";
 import { crossEntropy, focalLoss, targetsAt } from "../losses/classes.js";
 
@@ -50,9 +58,14 @@ function assign(grid: CellGrid, targets: Target[]): Map<number, Positive> {
       }));
       for (const cell of cells) {
         const { x, y, stride, level } = grid.at(cell);
-        const [across, down] = [[x - box.x1, box.x2 - x], [y - box.y1, box.y2 - y]];
+        const [across, down] = [
+          [x - box.x1, box.x2 - x],
+          [y - box.y1, box.y2 - y],
+        ];
         const reach = Math.max(...across, ...down) / stride;
-        const isInRange = (level === 0 || reach > REACH.least) && (level === grid.levels.length - 1 || reach < REACH.most);
+        const isInRange =
+          (level === 0 || reach > REACH.least) &&
+          (level === grid.levels.length - 1 || reach < REACH.most);
         if (!isInRange || positives.has(cell)) continue;
         const balance = (sides: number[]): number => Math.min(...sides) / Math.max(...sides);
         positives.set(cell, { box, centerness: Math.sqrt(balance(across) * balance(down)) });
@@ -75,7 +88,9 @@ class Tower extends Module {
   }
 
   forward(x: Tensor): Tensor {
-    return scope(() => this.convs.reduce((y, conv, at) => this.norms[at]!.forward(conv.forward(y)).relu(), x));
+    return scope(() =>
+      this.convs.reduce((y, conv, at) => this.norms[at]!.forward(conv.forward(y)).relu(), x),
+    );
   }
 }
 
@@ -95,7 +110,8 @@ export class Fcos extends Module implements Detector<FcosOutput> {
   ) {
     super();
     const width = scaled(256, config.width);
-    const output = (to: number, bias: number): Conv2d => new Conv2d(width, to, { kernel: 3, initial: { ...SMALL, bias } });
+    const output = (to: number, bias: number): Conv2d =>
+      new Conv2d(width, to, { kernel: 3, initial: { ...SMALL, bias } });
     this.pyramid = new Pyramid(backbone.levels.slice(-3), width);
     this.p6 = new Conv2d(width, width, { kernel: 3, stride: 2 });
     this.p7 = new Conv2d(width, width, { kernel: 3, stride: 2 });
@@ -112,8 +128,11 @@ export class Fcos extends Module implements Detector<FcosOutput> {
       const features = this.pyramid.forward(this.backbone.forward(images));
       const p6 = this.p6.forward(features.at(-1)!.map);
       features.push({ map: p6, stride: 64 }, { map: this.p7.forward(p6.relu()), stride: 128 });
-      const [forClasses, forBoxes] = [this.classTower, this.boxTower].map((tower) => features.map(({ map }) => tower.forward(map)));
-      const run = (conv: Conv2d, maps: Tensor[]): Tensor => listCells(maps.map((map) => conv.forward(map))).float();
+      const [forClasses, forBoxes] = [this.classTower, this.boxTower].map((tower) =>
+        features.map(({ map }) => tower.forward(map)),
+      );
+      const run = (conv: Conv2d, maps: Tensor[]): Tensor =>
+        listCells(maps.map((map) => conv.forward(map))).float();
       return {
         classLogits: run(this.classes, forClasses!),
         distances: run(this.sides, forBoxes!).relu(),
@@ -129,24 +148,45 @@ export class Fcos extends Module implements Detector<FcosOutput> {
     const { device } = classLogits;
     const assigned = assign(grid, targets);
     const [cells, positives] = [[...assigned.keys()], [...assigned.values()]];
-    const classIds = positives.map(({ box }, at) => cells[at]! * this.config.classCount + box.classId);
+    const classIds = positives.map(
+      ({ box }, at) => cells[at]! * this.config.classCount + box.classId,
+    );
     return scope(() => {
       const rows = indexTensor(cells, device);
-      const weights = floatTensor(grid.weights(targets, cells), [targets.length, grid.count, 1], device).div(Math.max(1, cells.length));
-      const overPositives = (values: Tensor): Tensor => values.mul(rowsOf(weights, rows).reshape([-1])).sum();
+      const weights = floatTensor(
+        grid.weights(targets, cells),
+        [targets.length, grid.count, 1],
+        device,
+      ).div(Math.max(1, cells.length));
+      const overPositives = (values: Tensor): Tensor =>
+        values.mul(rowsOf(weights, rows).reshape([-1])).sum();
       const predicted = boxesAround(rowsOf(distances, rows), grid.geometry(cells, device));
-      const truth = boxTensor(positives.map(({ box }) => box), device);
-      const centerness = floatTensor(positives.map((each) => each.centerness), [cells.length], device);
+      const truth = boxTensor(
+        positives.map(({ box }) => box),
+        device,
+      );
+      const centerness = floatTensor(
+        positives.map((each) => each.centerness),
+        [cells.length],
+        device,
+      );
       return {
         class: focalLoss(classLogits, targetsAt(classLogits, classIds)).mul(weights).sum(),
-        box: overPositives(withNwd(shortfall(generalizedIou(predicted, truth)), predicted, truth, this.config)),
-        centerness: overPositives(crossEntropy(rowsOf(centerLogits, rows).reshape([-1]), centerness)),
+        box: overPositives(
+          withNwd(shortfall(generalizedIou(predicted, truth)), predicted, truth, this.config),
+        ),
+        centerness: overPositives(
+          crossEntropy(rowsOf(centerLogits, rows).reshape([-1]), centerness),
+        ),
       };
     });
   }
 
   dense({ classLogits, distances, grid }: FcosOutput): DenseOutputs {
-    return { logits: classLogits, boxes: boxesAround(distances, grid.geometry(grid.all(), distances.device)) };
+    return {
+      logits: classLogits,
+      boxes: boxesAround(distances, grid.geometry(grid.all(), distances.device)),
+    };
   }
 
   candidates(out: FcosOutput): Candidates {

@@ -14,7 +14,10 @@ function areaOf(extent: Tensor): Tensor {
 }
 
 /** `hull`, `shift`, `aSize` and `bSize` are [N, 2]; the shift is between the centres. */
-function compare(a: Tensor, b: Tensor): Record<"iou" | "union" | "hull" | "shift" | "aSize" | "bSize", Tensor> {
+function compare(
+  a: Tensor,
+  b: Tensor,
+): Record<"iou" | "union" | "hull" | "shift" | "aSize" | "bSize", Tensor> {
   const [[aLow, aHigh], [bLow, bHigh]] = [pairsOf(a), pairsOf(b)];
   const [aSize, bSize] = [aHigh.sub(aLow), bHigh.sub(bLow)];
   const shared = areaOf(aHigh.minimum(bHigh).sub(aLow.maximum(bLow)).clamp({ min: 0 }));
@@ -39,9 +42,15 @@ export function generalizedIou(a: Tensor, b: Tensor): Tensor {
 export function completeIou(a: Tensor, b: Tensor): Tensor {
   const { iou, hull, shift, aSize, bSize } = compare(a, b);
   const angle = ([width, height]: [Tensor, Tensor]): Tensor => width.div(height.add(EPS)).atan();
-  const aspect = angle(sides(aSize)).sub(angle(sides(bSize))).square().mul(4 / Math.PI ** 2);
+  const aspect = angle(sides(aSize))
+    .sub(angle(sides(bSize)))
+    .square()
+    .mul(4 / Math.PI ** 2);
   const aspectWeight = aspect.div(aspect.sub(iou).add(1 + EPS)).detach();
-  const apart = shift.square().sumOver([1]).div(hull.square().sumOver([1]).add(EPS));
+  const apart = shift
+    .square()
+    .sumOver([1])
+    .div(hull.square().sumOver([1]).add(EPS));
   return iou.sub(apart).sub(aspect.mul(aspectWeight));
 }
 
@@ -59,7 +68,12 @@ export interface NwdSettings {
 }
 
 /** A detector's own box loss, [N], with its share of NWD. */
-export function withNwd(own: Tensor, predicted: Tensor, truth: Tensor, { nwd, nwdPixels }: NwdSettings): Tensor {
+export function withNwd(
+  own: Tensor,
+  predicted: Tensor,
+  truth: Tensor,
+  { nwd, nwdPixels }: NwdSettings,
+): Tensor {
   if (nwd === 0) return own;
   return own.mul(1 - nwd).add(shortfall(wassersteinLikeness(predicted, truth, nwdPixels)).mul(nwd));
 }

@@ -25,10 +25,18 @@ export function applyDeltas(deltas: Tensor, references: Tensor, gains: DeltaGain
 }
 
 /** Smooth L1 against the deltas that would give `truth`: [N]. */
-export function deltaLoss(deltas: Tensor, references: Tensor, truth: Tensor, settings: DeltaGains & NwdSettings): Tensor {
+export function deltaLoss(
+  deltas: Tensor,
+  references: Tensor,
+  truth: Tensor,
+  settings: DeltaGains & NwdSettings,
+): Tensor {
   const [[center, size], [trueCenter, trueSize]] = [centered(references), centered(truth)];
   const wanted = cat(
-    [trueCenter.sub(center).div(size).mul(settings.shift), trueSize.div(size).log().mul(settings.growth)],
+    [
+      trueCenter.sub(center).div(size).mul(settings.shift),
+      trueSize.div(size).log().mul(settings.growth),
+    ],
     { dim: 1 },
   );
   const own = deltas.smoothL1(wanted, { reduction: 0, beta: 1 / 9 }).sumOver([1]);

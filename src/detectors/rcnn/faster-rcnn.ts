@@ -62,16 +62,31 @@ export class FasterRcnn extends Module implements Detector<RcnnOutput> {
     this.pyramid = new Pyramid(backbone.levels, width);
     this.proposer = new ProposalNetwork(width);
     this.hidden = new Perceptron([POOLED_SIDE ** 2 * width, hidden, hidden]);
-    this.classes = new Linear(hidden, outputs, { deviation: 0.01, bias: repeated(outputs, (at) => (at > 0 ? RARE_BIAS / 2 : 0)) });
+    this.classes = new Linear(hidden, outputs, {
+      deviation: 0.01,
+      bias: repeated(outputs, (at) => (at > 0 ? RARE_BIAS / 2 : 0)),
+    });
     this.deltas = new Linear(hidden, 4 * outputs, { deviation: 0.001, bias: 0 });
   }
 
-  #sample({ boxes, isReal }: { boxes: Tensor; isReal: Tensor }, targets: Target[], count: number): RcnnOutput["samples"] {
-    const [corners, real, limit, random] = [boxes.floats(), isReal.floats(), boxes.size(1), engineRandom()];
+  #sample(
+    { boxes, isReal }: { boxes: Tensor; isReal: Tensor },
+    targets: Target[],
+    count: number,
+  ): RcnnOutput["samples"] {
+    const [corners, real, limit, random] = [
+      boxes.floats(),
+      isReal.floats(),
+      boxes.size(1),
+      engineRandom(),
+    ];
     return targets.flatMap((target, image) => {
       const own = repeated(limit, (at) => image * limit + at).filter((at) => real[at]);
       const references = [...own.map((at) => boxAt(corners, at)), ...target.boxes];
-      return drawSamples(references, target, { ...MATCHING, count }, random).map((sample) => ({ ...sample, image }));
+      return drawSamples(references, target, { ...MATCHING, count }, random).map((sample) => ({
+        ...sample,
+        image,
+      }));
     });
   }
 
@@ -83,46 +98,86 @@ export class FasterRcnn extends Module implements Detector<RcnnOutput> {
       const quotas = this.quotas(anchors.grid.imageSize);
       const proposals = noGrad(() => this.proposer.propose(anchors, quotas.proposals));
       const samples = targets && this.#sample(proposals, targets, quotas.regions);
-      const regions = samples ? boxTensor(samples.map(({ reference }) => reference), images.device) : proposals.boxes.reshape([-1, 4]);
-      const owners = repeated(regions.size(0), (at) => samples?.[at]!.image ?? Math.floor(at / quotas.proposals));
+      const regions = samples
+        ? boxTensor(
+            samples.map(({ reference }) => reference),
+            images.device,
+          )
+        : proposals.boxes.reshape([-1, 4]);
+      const owners = repeated(
+        regions.size(0),
+        (at) => samples?.[at]!.image ?? Math.floor(at / quotas.proposals),
+      );
       const hidden = this.hidden.forward(roiAlign(features, regions, owners)).relu();
       const logits = this.classes.forward(hidden).float();
-      const deltas = this.deltas.forward(hidden).float().reshape([...logits.shape, 4]);
+      const deltas = this.deltas
+        .forward(hidden)
+        .float()
+        .reshape([...logits.shape, 4]);
       return { anchors, regions, logits, deltas, isReal: proposals.isReal, samples, features };
     });
   }
 
   loss({ anchors, regions, logits, deltas, samples }: RcnnOutput, targets: Target[]): Losses {
-    if (!samples) throw new Error("Faster R-CNN samples its regions by the targets: give them to forward.");
+    if (!samples)
+      throw new Error("Faster R-CNN samples its regions by the targets: give them to forward.");
     const { device } = logits;
     const outputs = logits.size(1);
     return scope(() => {
       const indices = (values: number[]): Tensor => indexTensor(values, device);
-      const weights = floatTensor(samples.map(({ image }) => (targets[image]!.weight ?? 1) / samples.length), [samples.length], device);
-      const answers = samples.map(({ truth }, at) => at * outputs + (truth ? 1 + truth.classId : 0));
+      const weights = floatTensor(
+        samples.map(({ image }) => (targets[image]!.weight ?? 1) / samples.length),
+        [samples.length],
+        device,
+      );
+      const answers = samples.map(
+        ({ truth }, at) => at * outputs + (truth ? 1 + truth.classId : 0),
+      );
       const positives = [...samples.keys()].filter((at) => samples[at]!.truth);
       const misfit = deltaLoss(
         rowsOf(deltas, indices(positives.map((at) => answers[at]!))),
         rowsOf(regions, indices(positives)),
-        boxTensor(positives.map((at) => samples[at]!.truth!), device),
+        boxTensor(
+          positives.map((at) => samples[at]!.truth!),
+          device,
+        ),
         { ...this.config, ...GAINS },
       );
       return {
-        class: logits.logSoftmax(1).reshape([-1]).indexSelect(0, indices(answers)).mul(weights).sum().neg(),
+        class: logits
+          .logSoftmax(1)
+          .reshape([-1])
+          .indexSelect(0, indices(answers))
+          .mul(weights)
+          .sum()
+          .neg(),
         box: misfit.mul(weights.indexSelect(0, indices(positives))).sum(),
-        ...this.proposer.loss(anchors, targets, this.quotas(anchors.grid.imageSize).anchors, this.config),
+        ...this.proposer.loss(
+          anchors,
+          targets,
+          this.quotas(anchors.grid.imageSize).anchors,
+          this.config,
+        ),
       };
     });
   }
 
   #scores({ logits, isReal }: RcnnOutput): Tensor {
     const { classCount } = this.config;
-    return logits.softmax(1).narrow(1, 1, classCount).reshape([...isReal.shape, classCount]).mul(isReal.unsqueeze(2));
+    return logits
+      .softmax(1)
+      .narrow(1, 1, classCount)
+      .reshape([...isReal.shape, classCount])
+      .mul(isReal.unsqueeze(2));
   }
 
   candidates(out: RcnnOutput): Candidates {
     const scores = this.#scores(out);
-    const boxes = applyDeltas(out.deltas.narrow(1, 1, scores.size(2)), out.regions.unsqueeze(1), GAINS);
+    const boxes = applyDeltas(
+      out.deltas.narrow(1, 1, scores.size(2)),
+      out.regions.unsqueeze(1),
+      GAINS,
+    );
     return { boxes: boxes.reshape([...scores.shape, 4]), scores, size: out.anchors.grid.imageSize };
   }
 
@@ -141,6 +196,8 @@ export class FasterRcnn extends Module implements Detector<RcnnOutput> {
   rowNames(tensor: string, classes: readonly string[]): readonly string[] | undefined {
     const outputs = ["background", ...classes.map((name) => `class ${name}`)];
     if (tensor.startsWith("classes.")) return outputs;
-    return tensor.startsWith("deltas.") ? outputs.flatMap((name) => repeated(4, (side) => `${side} ${name}`)) : undefined;
+    return tensor.startsWith("deltas.")
+      ? outputs.flatMap((name) => repeated(4, (side) => `${side} ${name}`))
+      : undefined;
   }
 }

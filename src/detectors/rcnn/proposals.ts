@@ -37,7 +37,10 @@ function anchorsOf(grid: CellGrid): Box[] {
     const { x, y, stride } = grid.at(cell);
     return ASPECTS.map((aspect) => {
       const half = (ANCHOR_STRIDES * stride) / 2;
-      const [across, down] = [Math.round(half / Math.sqrt(aspect)), Math.round(half * Math.sqrt(aspect))];
+      const [across, down] = [
+        Math.round(half / Math.sqrt(aspect)),
+        Math.round(half * Math.sqrt(aspect)),
+      ];
       return { x1: x - across, y1: y - down, x2: x + across, y2: y + down };
     });
   });
@@ -47,9 +50,20 @@ function anchorsOf(grid: CellGrid): Box[] {
 function survivors(boxes: Tensor, scores: Tensor, limit: number): Tensor {
   return primitive("plumule::nms", [boxes, scores, SUPPRESSION_IOU, limit], () => {
     const corners = boxes.floats();
-    const all = Array.from(scores.floats(), (score, index) => ({ ...boxAt(corners, index), score, index, classId: 0 }));
-    const kept = nonMaxSuppression(all.filter(({ score }) => score > 0), { iou: SUPPRESSION_IOU });
-    return indexTensor(repeated(limit, (at) => kept[at]?.index ?? -1), boxes.device);
+    const all = Array.from(scores.floats(), (score, index) => ({
+      ...boxAt(corners, index),
+      score,
+      index,
+      classId: 0,
+    }));
+    const kept = nonMaxSuppression(
+      all.filter(({ score }) => score > 0),
+      { iou: SUPPRESSION_IOU },
+    );
+    return indexTensor(
+      repeated(limit, (at) => kept[at]?.index ?? -1),
+      boxes.device,
+    );
   });
 }
 
@@ -69,7 +83,8 @@ export class ProposalNetwork extends Module {
   forward(features: readonly FeatureMap[]): AnchorOutput {
     return scope(() => {
       const hidden = features.map(({ map }) => this.conv.forward(map));
-      const run = (conv: Conv2d): Tensor => listCells(hidden.map((map) => conv.forward(map))).float();
+      const run = (conv: Conv2d): Tensor =>
+        listCells(hidden.map((map) => conv.forward(map))).float();
       const images = hidden[0]!.size(0);
       return {
         logits: run(this.objectness).reshape([images, -1]),
@@ -80,7 +95,10 @@ export class ProposalNetwork extends Module {
   }
 
   /** Each image's `limit` best boxes, [B, limit, 4], and 1 or 0 for whether each is real, [B, limit]. */
-  propose({ logits, deltas, grid }: AnchorOutput, limit: number): { boxes: Tensor; isReal: Tensor } {
+  propose(
+    { logits, deltas, grid }: AnchorOutput,
+    limit: number,
+  ): { boxes: Tensor; isReal: Tensor } {
     const { device } = logits;
     const anchors = boxTensor(anchorsOf(grid), device);
     let start = 0;
@@ -91,21 +109,41 @@ export class ProposalNetwork extends Module {
     });
     // Levels are suppressed apart, by laying them side by side.
     const { width } = grid.imageSize;
-    const shifts = picks.flatMap((best, level) => repeated(best.size(1), () => [level * width, 0, level * width, 0]));
+    const shifts = picks.flatMap((best, level) =>
+      repeated(best.size(1), () => [level * width, 0, level * width, 0]),
+    );
     const apart = floatTensor(shifts.flat(), [shifts.length, 4], device);
-    const perImage = cat(picks, { dim: 1 }).unbind().map((picked, image) => {
-      const own = (values: Tensor): Tensor => values.select(0, image).indexSelect(0, picked);
-      const boxes = clipped(applyDeltas(own(deltas), anchors.indexSelect(0, picked), GAINS), grid.imageSize);
-      const [low, high] = pairsOf(boxes);
-      const hasArea = low.sub(high).amax({ dim: [1] }).neg().gt(LEAST_SIDE).float();
-      const kept = survivors(boxes.add(apart), own(logits).sigmoid().mul(hasArea), limit);
-      return { boxes: boxes.indexSelect(0, kept.clamp({ min: 0 })), isReal: kept.gt(-1).float() };
-    });
-    return { boxes: stack(perImage.map(({ boxes }) => boxes)), isReal: stack(perImage.map(({ isReal }) => isReal)) };
+    const perImage = cat(picks, { dim: 1 })
+      .unbind()
+      .map((picked, image) => {
+        const own = (values: Tensor): Tensor => values.select(0, image).indexSelect(0, picked);
+        const boxes = clipped(
+          applyDeltas(own(deltas), anchors.indexSelect(0, picked), GAINS),
+          grid.imageSize,
+        );
+        const [low, high] = pairsOf(boxes);
+        const hasArea = low
+          .sub(high)
+          .amax({ dim: [1] })
+          .neg()
+          .gt(LEAST_SIDE)
+          .float();
+        const kept = survivors(boxes.add(apart), own(logits).sigmoid().mul(hasArea), limit);
+        return { boxes: boxes.indexSelect(0, kept.clamp({ min: 0 })), isReal: kept.gt(-1).float() };
+      });
+    return {
+      boxes: stack(perImage.map(({ boxes }) => boxes)),
+      isReal: stack(perImage.map(({ isReal }) => isReal)),
+    };
   }
 
   /** Means over `count` sampled anchors of each image. */
-  loss({ logits, deltas, grid }: AnchorOutput, targets: Target[], count: number, nwd: NwdSettings): Losses {
+  loss(
+    { logits, deltas, grid }: AnchorOutput,
+    targets: Target[],
+    count: number,
+    nwd: NwdSettings,
+  ): Losses {
     const { device } = logits;
     const [anchors, random] = [anchorsOf(grid), engineRandom()];
     const samples = targets.flatMap((target, image) =>
@@ -116,14 +154,39 @@ export class ProposalNetwork extends Module {
       })),
     );
     const positives = samples.filter(({ truth }) => truth);
-    const rowsFor = (values: Tensor, some: typeof samples): Tensor => rowsOf(values, indexTensor(some.map(({ row }) => row), device));
+    const rowsFor = (values: Tensor, some: typeof samples): Tensor =>
+      rowsOf(
+        values,
+        indexTensor(
+          some.map(({ row }) => row),
+          device,
+        ),
+      );
     const total = (values: Tensor, some: typeof samples): Tensor =>
-      values.mul(floatTensor(some.map(({ weight }) => weight / samples.length), values.shape, device)).sum();
-    const isObject = floatTensor(samples.map(({ truth }) => (truth ? 1 : 0)), [samples.length, 1], device);
+      values
+        .mul(
+          floatTensor(
+            some.map(({ weight }) => weight / samples.length),
+            values.shape,
+            device,
+          ),
+        )
+        .sum();
+    const isObject = floatTensor(
+      samples.map(({ truth }) => (truth ? 1 : 0)),
+      [samples.length, 1],
+      device,
+    );
     const misfit = deltaLoss(
       rowsFor(deltas, positives),
-      boxTensor(positives.map(({ reference }) => reference), device),
-      boxTensor(positives.map(({ truth }) => truth!), device),
+      boxTensor(
+        positives.map(({ reference }) => reference),
+        device,
+      ),
+      boxTensor(
+        positives.map(({ truth }) => truth!),
+        device,
+      ),
       { ...nwd, ...GAINS },
     );
     return {

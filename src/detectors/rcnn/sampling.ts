@@ -23,7 +23,12 @@ export interface Sample {
 const TIE = 1 - 1e-6;
 
 /** Matches one image's references to its true boxes, and draws positives and then negatives. */
-export function drawSamples(references: readonly Box[], { boxes, ignored }: Target, rule: SamplingRule, random: Random): Sample[] {
+export function drawSamples(
+  references: readonly Box[],
+  { boxes, ignored }: Target,
+  rule: SamplingRule,
+  random: Random,
+): Sample[] {
   const best = new Float64Array(references.length);
   const owners = new Array<LabeledBox | undefined>(references.length);
   const isBest = new Uint8Array(references.length);
@@ -41,11 +46,17 @@ export function drawSamples(references: readonly Box[], { boxes, ignored }: Targ
   const [positives, negatives]: [number[], number[]] = [[], []];
   references.forEach((reference, at) => {
     if (best[at]! >= rule.positiveIou || isBest[at]) positives.push(at);
-    else if (best[at]! < rule.negativeIou && !ignored.some((region) => intersection(reference, region) > area(reference) / 2)) negatives.push(at);
+    else if (
+      best[at]! < rule.negativeIou &&
+      !ignored.some((region) => intersection(reference, region) > area(reference) / 2)
+    )
+      negatives.push(at);
   });
   const taken = random.sample(positives, Math.floor(rule.count * rule.positiveShare));
   return [
     ...taken.map((index) => ({ index, reference: references[index]!, truth: owners[index] })),
-    ...random.sample(negatives, rule.count - taken.length).map((index) => ({ index, reference: references[index]! })),
+    ...random
+      .sample(negatives, rule.count - taken.length)
+      .map((index) => ({ index, reference: references[index]! })),
   ];
 }

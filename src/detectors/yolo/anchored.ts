@@ -45,13 +45,20 @@ function assign(grid: CellGrid, targets: Target[]): Positive[] {
   return targets.flatMap(({ boxes }, image) =>
     boxes.flatMap((box) => {
       const { x, y } = center(box);
-      const near = grid.inside(image, ({ stride }) => ({ x1: x - stride, y1: y - stride, x2: x + stride, y2: y + stride }));
+      const near = grid.inside(image, ({ stride }) => ({
+        x1: x - stride,
+        y1: y - stride,
+        x2: x + stride,
+        y2: y + stride,
+      }));
       return near.flatMap((cell) => {
         const { stride, level, ...at } = grid.at(cell);
         if (Math.min(Math.abs(at.x - x), Math.abs(at.y - y)) > stride / 2) return [];
         return ANCHORS[level]!.flatMap(([width, height], anchor) => {
           const ratios = [(box.x2 - box.x1) / width, (box.y2 - box.y1) / height];
-          const fits = ratios.every((ratio) => ratio < MOST_SIDE_RATIO && ratio > 1 / MOST_SIDE_RATIO);
+          const fits = ratios.every(
+            (ratio) => ratio < MOST_SIDE_RATIO && ratio > 1 / MOST_SIDE_RATIO,
+          );
           return fits ? [{ slot: cell * PER_CELL + anchor, box, level }] : [];
         });
       });
@@ -67,7 +74,10 @@ function boxesAt(logits: Tensor, grid: CellGrid, slots: readonly number[]): Tens
   });
   const priors = floatTensor(values, [slots.length, 5], logits.device);
   const [shift, growth] = pairsOf(logits.narrow(-1, 0, 4).sigmoid().mul(2));
-  return cornersFrom(shift.mul(priors.narrow(1, 4, 1)).add(priors.narrow(1, 0, 2)), growth.square().mul(priors.narrow(1, 2, 2)));
+  return cornersFrom(
+    shift.mul(priors.narrow(1, 4, 1)).add(priors.narrow(1, 0, 2)),
+    growth.square().mul(priors.narrow(1, 2, 2)),
+  );
 }
 
 export class AnchoredYolo extends Module implements Detector<AnchoredOutput> {
@@ -113,13 +123,22 @@ export class AnchoredYolo extends Module implements Detector<AnchoredOutput> {
     return scope(() => {
       const own = rowsOf(logits, indexTensor(slots, device));
       const weights = floatTensor(shares, [shares.length], device);
-      const [predicted, truth] = [boxesAt(own, grid, slots), boxTensor(positives.map(({ box }) => box), device)];
+      const [predicted, truth] = [
+        boxesAt(own, grid, slots),
+        boxTensor(
+          positives.map(({ box }) => box),
+          device,
+        ),
+      ];
       const overlap = completeIou(predicted, truth);
       const classes = own.narrow(1, 5, classCount);
       const classIds = positives.map(({ box }, at) => at * classCount + box.classId);
       const objects = logits.select(2, 4).float().reshape([-1, PER_CELL]);
       return {
-        box: withNwd(shortfall(overlap), predicted, truth, this.config).mul(weights).sum().mul(GAINS.box),
+        box: withNwd(shortfall(overlap), predicted, truth, this.config)
+          .mul(weights)
+          .sum()
+          .mul(GAINS.box),
         object: crossEntropy(objects, targetsAt(objects, slots, overlap.detach()))
           .mul(floatTensor(objectShares, [objectShares.length, 1], device))
           .sum(),
@@ -135,7 +154,11 @@ export class AnchoredYolo extends Module implements Detector<AnchoredOutput> {
     const all = logits.float();
     const chances = all.narrow(2, 4, 1 + this.config.classCount).sigmoid();
     return {
-      boxes: boxesAt(all, grid, repeated(grid.count * PER_CELL, (slot) => slot)).unsqueeze(2),
+      boxes: boxesAt(
+        all,
+        grid,
+        repeated(grid.count * PER_CELL, (slot) => slot),
+      ).unsqueeze(2),
       scores: chances.narrow(2, 1, this.config.classCount).mul(chances.narrow(2, 0, 1)),
       size: grid.imageSize,
     };
@@ -151,7 +174,14 @@ export class AnchoredYolo extends Module implements Detector<AnchoredOutput> {
 
   rowNames(tensor: string, classes: readonly string[]): readonly string[] | undefined {
     if (!tensor.startsWith("outputs.")) return undefined;
-    const fields = ["x", "y", "width", "height", "object", ...classes.map((name) => `class ${name}`)];
+    const fields = [
+      "x",
+      "y",
+      "width",
+      "height",
+      "object",
+      ...classes.map((name) => `class ${name}`),
+    ];
     return repeated(PER_CELL, (anchor) => fields.map((field) => `${anchor} ${field}`)).flat();
   }
 }

@@ -34,7 +34,11 @@ class Rows {
 
   /** C2f and C3k2, whose units have `share` of the output's channels. */
   chain(channels: number, count: number, link: Unit, share = 0.5): Row {
-    return this.of(channels, (from, to) => new Chain(from, to, { parts: 2, channels: to * share, count: this.repeats(count), link }));
+    return this.of(
+      channels,
+      (from, to) =>
+        new Chain(from, to, { parts: 2, channels: to * share, count: this.repeats(count), link }),
+    );
   }
 
   pooling(channels: number): Row {
@@ -59,7 +63,11 @@ function neck([p3, p4, p5]: [Row, Row, Row], halve: (channels: number) => Row): 
 export function yoloV5(scale: YoloScale): Row[] {
   const rows = new Rows(scale);
   const c3 = (channels: number, count: number, residual: boolean): Row =>
-    rows.of(channels, (from, to) => new TwoPaths(from, to, rows.repeats(count), bottleneck({ kernel: 1, residual })));
+    rows.of(
+      channels,
+      (from, to) =>
+        new TwoPaths(from, to, rows.repeats(count), bottleneck({ kernel: 1, residual })),
+    );
   return [
     rows.conv(64, 6),
     rows.conv(128),
@@ -85,7 +93,8 @@ export function yoloV5(scale: YoloScale): Row[] {
 
 export function yoloV8(scale: YoloScale): Row[] {
   const rows = new Rows(scale);
-  const merging = (channels: number): Row => rows.chain(channels, 3, bottleneck({ residual: false }));
+  const merging = (channels: number): Row =>
+    rows.chain(channels, 3, bottleneck({ residual: false }));
   return [
     rows.conv(64),
     rows.conv(128),
@@ -142,7 +151,14 @@ function earlyStages(rows: Rows, unit: Unit): Row[] {
 export function yolo11(scale: YoloScale): Row[] {
   const [rows, unit] = [new Rows(scale), lightUnit(scale)];
   const shape = { headWidth: 64, keyShare: 0.5, areas: 1, kernel: 3, expansion: 2 };
-  const attention = rows.of(1024, (_, to) => new PartialAttention(to, repeated(rows.repeats(2), () => new MapAttention(to / 2, shape))));
+  const attention = rows.of(
+    1024,
+    (_, to) =>
+      new PartialAttention(
+        to,
+        repeated(rows.repeats(2), () => new MapAttention(to / 2, shape)),
+      ),
+  );
   return [
     ...earlyStages(rows, unit),
     named("C4", rows.chain(512, 2, c3k)),
@@ -150,16 +166,35 @@ export function yolo11(scale: YoloScale): Row[] {
     rows.chain(1024, 2, c3k),
     rows.pooling(1024),
     named("C5", attention),
-    ...neck([rows.chain(256, 2, unit), rows.chain(512, 2, unit), rows.chain(1024, 2, c3k)], (channels) => rows.conv(channels)),
+    ...neck(
+      [rows.chain(256, 2, unit), rows.chain(512, 2, unit), rows.chain(1024, 2, c3k)],
+      (channels) => rows.conv(channels),
+    ),
   ];
 }
 
 export function yolo12(scale: YoloScale): Row[] {
   const rows = new Rows(scale);
   const a2c2f = (channels: number, count: number, link: Unit, gated?: boolean): Row =>
-    rows.of(channels, (from, to) => new Chain(from, to, { parts: 1, channels: to / 2, count: rows.repeats(count), link, gated }));
+    rows.of(
+      channels,
+      (from, to) =>
+        new Chain(from, to, {
+          parts: 1,
+          channels: to / 2,
+          count: rows.repeats(count),
+          link,
+          gated,
+        }),
+    );
   const attending = (channels: number, areas: number): Row => {
-    const shape = { headWidth: 32, keyShare: 1, areas, kernel: 7, expansion: scale.gated ? 1.2 : 2 };
+    const shape = {
+      headWidth: 32,
+      keyShare: 1,
+      areas,
+      kernel: 7,
+      expansion: scale.gated ? 1.2 : 2,
+    };
     const pair: Unit = (width) => new Sequence(repeated(2, () => new MapAttention(width, shape)));
     return a2c2f(channels, 4, pair, scale.gated);
   };
@@ -168,6 +203,8 @@ export function yolo12(scale: YoloScale): Row[] {
     named("C4", attending(512, 4)),
     rows.conv(1024),
     named("C5", attending(1024, 1)),
-    ...neck([a2c2f(256, 2, c3k), a2c2f(512, 2, c3k), rows.chain(1024, 2, c3k)], (channels) => rows.conv(channels)),
+    ...neck([a2c2f(256, 2, c3k), a2c2f(512, 2, c3k), rows.chain(1024, 2, c3k)], (channels) =>
+      rows.conv(channels),
+    ),
   ];
 }

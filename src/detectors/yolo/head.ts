@@ -18,7 +18,11 @@ class Branch extends Module {
   readonly second: Block;
   readonly output: Conv2d;
 
-  constructor([from, width, to]: [number, number, number], bias: number, kind: keyof typeof LAYERS) {
+  constructor(
+    [from, width, to]: [number, number, number],
+    bias: number,
+    kind: keyof typeof LAYERS,
+  ) {
     super();
     this.first = LAYERS[kind](from, width);
     this.second = LAYERS[kind](width, width);
@@ -45,15 +49,26 @@ export class Head extends Module {
     const finest = levels[0]!.channels;
     const boxWidth = Math.max(4 * BINS, finest / 4);
     const classWidth = Math.max(finest, Math.min(classCount, 100));
-    this.boxes = levels.map(({ channels }) => new Branch([channels, boxWidth, 4 * BINS], 1, "full"));
+    this.boxes = levels.map(
+      ({ channels }) => new Branch([channels, boxWidth, 4 * BINS], 1, "full"),
+    );
     this.classes = levels.map(
-      ({ channels, stride }) => new Branch([channels, classWidth, classCount], priorLogit(5 / classCount, stride), classBranch),
+      ({ channels, stride }) =>
+        new Branch(
+          [channels, classWidth, classCount],
+          priorLogit(5 / classCount, stride),
+          classBranch,
+        ),
     );
   }
 
   forward(features: FeatureMap[]): HeadOutput {
     const run = (branches: Branch[]): Tensor =>
       scope(() => listCells(features.map(({ map }, at) => branches[at]!.forward(map))));
-    return { sideLogits: run(this.boxes), classLogits: run(this.classes), grid: new CellGrid(shapesOf(features)) };
+    return {
+      sideLogits: run(this.boxes),
+      classLogits: run(this.classes),
+      grid: new CellGrid(shapesOf(features)),
+    };
   }
 }

@@ -8,7 +8,14 @@ import { buildRows, levelsOf, type Row, runRows } from "../backbones/table.js";
 import type { Block } from "../blocks/conv-block.js";
 import { detectionsAbove } from "../candidates.js";
 import type { Settled } from "../config.js";
-import type { Candidates, DenseOutputs, Detector, FeatureMap, Losses, Target } from "../detector.js";
+import type {
+  Candidates,
+  DenseOutputs,
+  Detector,
+  FeatureMap,
+  Losses,
+  Target,
+} from "../detector.js";
 import { BINS, boxesFrom, type HeadOutput, sideLogitsAt } from "./decode.js";
 import { Head } from "./head.js";
 import { yoloLoss } from "./loss.js";
@@ -47,7 +54,10 @@ export class Yolo extends Module implements Detector<YoloOutput> {
     return noGrad(() =>
       detectionsAbove(minScore, classLogits.float().sigmoid(), grid.imageSize, (hits) => {
         const cells = hits.map((hit) => Math.floor(hit / this.config.classCount));
-        return boxesFrom(sideLogitsAt(out, indexTensor(cells, device)), grid.geometry(cells, device));
+        return boxesFrom(
+          sideLogitsAt(out, indexTensor(cells, device)),
+          grid.geometry(cells, device),
+        );
       }),
     );
   }
@@ -64,7 +74,10 @@ export class Yolo extends Module implements Detector<YoloOutput> {
   dense({ classLogits, sideLogits, grid }: YoloOutput): DenseOutputs {
     return scope(() => {
       const sides = sideLogits.float().reshape([sideLogits.size(0), -1, 4, BINS]);
-      return { logits: classLogits.float(), boxes: boxesFrom(sides, grid.geometry(grid.all(), sides.device)) };
+      return {
+        logits: classLogits.float(),
+        boxes: boxesFrom(sides, grid.geometry(grid.all(), sides.device)),
+      };
     });
   }
 

@@ -30,21 +30,34 @@ export class Graph {
 
   /** Whole numbers, or with no `shape` a single one. */
   wholes(values: readonly number[], shape: readonly number[] = []): string {
-    return this.#constant(DType.int64, shape, new Uint8Array(BigInt64Array.from(values, BigInt).buffer));
+    return this.#constant(
+      DType.int64,
+      shape,
+      new Uint8Array(BigInt64Array.from(values, BigInt).buffer),
+    );
   }
 
   nameOf(operand: Operand): string {
     if (typeof operand === "string") return operand;
     if (operand === null || operand === undefined) return "";
-    if (typeof operand === "number") return this.#constant(DType.float32, [], new Uint8Array(Float32Array.of(operand).buffer));
+    if (typeof operand === "number")
+      return this.#constant(DType.float32, [], new Uint8Array(Float32Array.of(operand).buffer));
     if (!(operand instanceof Tensor)) return this.wholes(operand, [operand.length]);
     const { handle, dtype, shape } = operand;
-    const name = this.#variables.get(handle) ?? this.#constants.get(handle) ?? this.#constant(dtype, shape, operand.bytes());
+    const name =
+      this.#variables.get(handle) ??
+      this.#constants.get(handle) ??
+      this.#constant(dtype, shape, operand.bytes());
     if (!this.#variables.has(handle)) this.#constants.set(handle, name);
     return name;
   }
 
-  addMany(count: number, type: string, operands: Operand[], attributes: Record<string, Attribute> = {}): string[] {
+  addMany(
+    count: number,
+    type: string,
+    operands: Operand[],
+    attributes: Record<string, Attribute> = {},
+  ): string[] {
     const inputs = operands.map((operand) => this.nameOf(operand));
     const outputs = Array.from({ length: count }, (_, at) => `v${this.nodes.length}_${at}`);
     this.nodes.push({ type, inputs, outputs, attributes });
@@ -65,11 +78,22 @@ export class Graph {
 
   /** The indices of the boxes that survive, best first. `boxes` is [N, 4] and `scores` [N]. */
   suppress(boxes: Operand, scores: Operand, iou: number, limit: number): string {
-    const inputs = [this.reshape(boxes, [1, -1, 4]), this.reshape(scores, [1, 1, -1]), [limit], iou, 0];
+    const inputs = [
+      this.reshape(boxes, [1, -1, 4]),
+      this.reshape(scores, [1, 1, -1]),
+      [limit],
+      iou,
+      0,
+    ];
     return this.select(this.add("NonMaxSuppression", inputs), 1, 2);
   }
 
   expose(operand: Operand, name: string): void {
-    this.nodes.push({ type: "Identity", inputs: [this.nameOf(operand)], outputs: [name], attributes: {} });
+    this.nodes.push({
+      type: "Identity",
+      inputs: [this.nameOf(operand)],
+      outputs: [name],
+      attributes: {},
+    });
   }
 }

@@ -54,7 +54,8 @@ function write(writer: BinaryWriter, fields: readonly Field[]): BinaryWriter {
     if (typeof value === "number") writer.tag(number, WireType.Varint).int64(value);
     else if (typeof value === "string") writer.tag(number, WireType.LengthDelimited).string(value);
     else if (value instanceof Uint8Array) writer.tag(number, WireType.LengthDelimited).bytes(value);
-    else if (Array.isArray(value)) write(writer.tag(number, WireType.LengthDelimited).fork(), value).join();
+    else if (Array.isArray(value))
+      write(writer.tag(number, WireType.LengthDelimited).fork(), value).join();
     else writer.tag(number, WireType.Bit32).float(value.float);
   }
   return writer;
@@ -72,7 +73,12 @@ function attributeFields([name, value]: [string, Attribute]): Field[] {
 }
 
 function nodeFields({ type, inputs, outputs, attributes }: Node): Field[] {
-  return [...each(1, inputs), ...each(2, outputs), [4, type], ...each(5, Object.entries(attributes).map(attributeFields))];
+  return [
+    ...each(1, inputs),
+    ...each(2, outputs),
+    [4, type],
+    ...each(5, Object.entries(attributes).map(attributeFields)),
+  ];
 }
 
 function constantFields({ name, dtype, shape, bytes }: Constant): Field[] {
@@ -81,11 +87,20 @@ function constantFields({ name, dtype, shape, bytes }: Constant): Field[] {
 
 function portFields({ name, dtype, shape }: Port): Field[] {
   const dimensions = shape.map((length): Field[] => [[typeof length === "number" ? 1 : 2, length]]);
-  const tensorType: Field[] = [[1, elementType(dtype)], [2, each(1, dimensions)]];
-  return [[1, name], [2, [[1, tensorType]]]];
+  const tensorType: Field[] = [
+    [1, elementType(dtype)],
+    [2, each(1, dimensions)],
+  ];
+  return [
+    [1, name],
+    [2, [[1, tensorType]]],
+  ];
 }
 
-export function encodeModel({ nodes, constants, inputs, outputs }: GraphParts, metadata: Record<string, string>): Uint8Array {
+export function encodeModel(
+  { nodes, constants, inputs, outputs }: GraphParts,
+  metadata: Record<string, string>,
+): Uint8Array {
   const graph: Field[] = [
     ...each(1, nodes.map(nodeFields)),
     [2, "detector"],
@@ -93,6 +108,15 @@ export function encodeModel({ nodes, constants, inputs, outputs }: GraphParts, m
     ...each(11, inputs.map(portFields)),
     ...each(12, outputs.map(portFields)),
   ];
-  const properties = Object.entries(metadata).map(([key, value]): Field[] => [[1, key], [2, value]]);
-  return write(new BinaryWriter(), [[1, IR_VERSION], [2, "plumule"], [7, graph], [8, [[2, OPSET]]], ...each(14, properties)]).finish();
+  const properties = Object.entries(metadata).map(([key, value]): Field[] => [
+    [1, key],
+    [2, value],
+  ]);
+  return write(new BinaryWriter(), [
+    [1, IR_VERSION],
+    [2, "plumule"],
+    [7, graph],
+    [8, [[2, OPSET]]],
+    ...each(14, properties),
+  ]).finish();
 }

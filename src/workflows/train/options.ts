@@ -84,6 +84,7 @@ export async function checkOptions(
   if (options.method && (config.method as { kind?: string } | undefined)?.kind === options.method) {
     merged.method = config.method;
   }
-  if (typeof merged.weights === "string" && merged.weights) merged.weights = resolveWeights(merged.weights);
+  if (typeof merged.weights === "string" && merged.weights)
+    merged.weights = resolveWeights(merged.weights);
   return { checked: parseOptions(optionsSchema, merged), named: Object.keys(merged) };
 }

@@ -83,7 +83,10 @@ export async function train({
   }
   const isFresh = !(begun && existsSync(files.checkpoint));
   const tuned = isFresh ? await cardOfWeights(given.weights) : undefined;
-  const plan = planTraining(completeRecipe(given, data, checked.device ?? "cpu", tuned?.detector), data);
+  const plan = planTraining(
+    completeRecipe(given, data, checked.device ?? "cpu", tuned?.detector),
+    data,
+  );
   const store = new PhotoStore(warn);
   const tried = await store.load(plan.labeled.slice(0, PHOTOS_TRIED).map(({ photo }) => photo));
   if (tried.size === 0)
@@ -109,7 +112,8 @@ export async function train({
       if (weights) {
         onProgress?.({ kind: "note", text: `Starting from ${weights.name}.` });
         const omissions = await learner.startFrom(weights);
-        if (omissions.length > 0) warn(`${weights.name} was loaded in part. ${omissions.join(" ")}`);
+        if (omissions.length > 0)
+          warn(`${weights.name} was loaded in part. ${omissions.join(" ")}`);
       }
       await writeJson(files.settings, settings);
       for (const text of describeStart(plan, data, runtime)) onProgress?.({ kind: "note", text });

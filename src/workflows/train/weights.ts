@@ -16,19 +16,30 @@ const ANSWER_SECONDS = 15;
 
 /** `none` and a name on Hugging Face as they are, and a file's path in full. */
 export function resolveWeights(weights: string): string {
-  return weights === "none" || (HUB_NAME.test(weights) && !existsSync(weights)) ? weights : resolve(weights);
+  return weights === "none" || (HUB_NAME.test(weights) && !existsSync(weights))
+    ? weights
+    : resolve(weights);
 }
 
-async function download(name: string, path: string, { onProgress, signal }: Monitored): Promise<void> {
+async function download(
+  name: string,
+  path: string,
+  { onProgress, signal }: Monitored,
+): Promise<void> {
   const url = `${process.env.HF_ENDPOINT || "https://huggingface.co"}/${name}/resolve/main/model.safetensors`;
   const silence = new AbortController();
   const timer = setTimeout(() => silence.abort(new Error("no answer")), ANSWER_SECONDS * 1000);
   try {
-    const response = await fetch(url, { signal: AbortSignal.any([silence.signal, ...(signal ? [signal] : [])]) });
+    const response = await fetch(url, {
+      signal: AbortSignal.any([silence.signal, ...(signal ? [signal] : [])]),
+    });
     clearTimeout(timer);
     if (!response.ok) throw new Error(`HTTP ${response.status}`);
     const megabytes = Math.round(Number(response.headers.get("content-length")) / 1e6);
-    onProgress?.({ kind: "note", text: `Downloading ${name}${megabytes ? ` (${megabytes} MB)` : ""} from Hugging Face into ${cacheFolder()} (once).` });
+    onProgress?.({
+      kind: "note",
+      text: `Downloading ${name}${megabytes ? ` (${megabytes} MB)` : ""} from Hugging Face into ${cacheFolder()} (once).`,
+    });
     await writeAtomic(path, new Uint8Array(await response.arrayBuffer()));
     await readSafetensorsHeader(path);
   } catch (error) {
@@ -50,7 +61,10 @@ export async function cardOfWeights(weights: string | undefined): Promise<ModelC
   return format?.startsWith("plumule") ? readModelCard(weights) : undefined;
 }
 
-export async function findWeights(name: string, monitor: Monitored): Promise<StartingWeights | undefined> {
+export async function findWeights(
+  name: string,
+  monitor: Monitored,
+): Promise<StartingWeights | undefined> {
   if (name === "none") return undefined;
   if (!HUB_NAME.test(name)) return { name, path: name, card: await cardOfWeights(name) };
   const path = join(cacheFolder(), "weights", `${name}.safetensors`);
