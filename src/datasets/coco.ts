@@ -5,12 +5,12 @@ import { messageOf } from "../files/errors.js";
 import { groupBy } from "../lists/group.js";
 import { isPhotoPath } from "../photos/find.js";
 import type { Problem, Split, Truth } from "./dataset.js";
+import { rounded } from "../lists/numbers.js";
 import {
   isFiniteBox,
   labelNumber,
   polygonBounds,
   readLabelText,
-  rounded,
   statedSize,
   type Labels,
   type NamedPhoto,

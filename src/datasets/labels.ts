@@ -75,7 +75,3 @@ export function polygonBounds(points: readonly number[], classId: number): Truth
 export function isFiniteBox({ x1, y1, x2, y2 }: Truth): boolean {
   return Number.isFinite(x1 + y1 + x2 + y2);
 }
-
-export function rounded(value: number, decimals: number): number {
-  return Number(value.toFixed(decimals));
-}

@@ -3,13 +3,13 @@ import { XMLBuilder, XMLParser, XMLValidator } from "fast-xml-parser";
 import { messageOf } from "../files/errors.js";
 import { isPhotoPath, naturalOrder } from "../photos/find.js";
 import type { Problem, Truth } from "./dataset.js";
+import { rounded } from "../lists/numbers.js";
 import {
   isFiniteBox,
   labelNumber,
   orphanProblem,
   polygonBounds,
   readLabelText,
-  rounded,
   statedSize,
   type Labels,
   type NamedPhoto,

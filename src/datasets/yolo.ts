@@ -1,12 +1,12 @@
 import { basename, dirname } from "node:path";
 import { isClassList, listFor, type ClassList } from "./class-list.js";
 import type { Truth } from "./dataset.js";
+import { rounded } from "../lists/numbers.js";
 import {
   labelNumber,
   orphanProblem,
   polygonBounds,
   readLines,
-  rounded,
   type Labels,
   type NamedPhoto,
 } from "./labels.js";

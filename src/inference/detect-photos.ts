@@ -3,6 +3,7 @@ import { resizeBox, type ScaledPhoto } from "../augment/patch.js";
 import type { Detection, Size } from "../boxes/box.js";
 import { InputError } from "../files/errors.js";
 import type { Monitored } from "../files/progress.js";
+import { rounded } from "../lists/numbers.js";
 import { decodePhoto, photoSize, type Pixels } from "../photos/decode.js";
 import type { RuntimeOptions } from "../tensor/runtime.js";
 import { loadModel, type Model } from "./model.js";
@@ -81,6 +82,12 @@ function readPhotos(
   );
 }
 
+/** Rounded here, so that `eval` scores exactly the boxes that `detect` writes. */
+function asListed(box: Detection): Detection {
+  const [x1, y1, x2, y2] = [box.x1, box.y1, box.x2, box.y2].map((corner) => rounded(corner, 3));
+  return { ...box, x1: x1!, y1: y1!, x2: x2!, y2: y2!, score: rounded(box.score, 7) };
+}
+
 function detectBatch(
   model: Model,
   batch: (ReadPhoto | DamagedPhoto)[],
@@ -96,7 +103,7 @@ function detectBatch(
   return batch.map((photo) => {
     if ("error" in photo) return photo;
     const { path, width, height, pixels } = photo;
-    const detections = found.shift()!.map((box) => resizeBox(box, pixels, photo));
+    const detections = found.shift()!.map((box) => asListed(resizeBox(box, pixels, photo)));
     return { path, width, height, pixels, detections };
   });
 }

@@ -15,10 +15,13 @@ import type { Budget } from "./schedule.js";
 /** One examination should cost about 2% of a run: pixels for each second, and in all. */
 const PIXELS_PER_SECOND = 0.2e6;
 const MOST_PIXELS = 200e6;
+/** A heavy detector's first exam stops at this share of a budget of time, and later ones follow it. */
+const MOST_TIME_SHARE = 0.02;
+const MOST_THOROUGHNESS = 3;
 const LEAST_PHOTOS = 4;
 /** During a run, training photos only guard against a collapse, for which few will do. */
 const GUARD_PHOTOS = 48;
-const PHOTOS_AT_ONCE = 8;
+const PHOTOS_AT_ONCE = 4;
 
 export interface ExaminedPhoto extends ScoredPhoto {
   photo: LabeledPhoto;
@@ -34,8 +37,10 @@ export interface Exam {
 export class Examiner {
   /** Whether the photos are ones that the model does not learn from. */
   readonly unseen: boolean;
-  readonly #photos: LabeledPhoto[];
-  readonly #usualCount: number;
+  #photos: LabeledPhoto[];
+  #usualCount: number;
+  /** Infinite once the first exam has set the number of photos. */
+  #secondsAllowed: number;
 
   constructor(
     private readonly plan: Plan,
@@ -44,6 +49,7 @@ export class Examiner {
     budget: Budget,
   ) {
     this.unseen = validation.length > 0;
+    this.#secondsAllowed = "seconds" in budget ? budget.seconds * MOST_TIME_SHARE : Infinity;
     const pixels = Math.min(
       MOST_PIXELS,
       "seconds" in budget ? budget.seconds * PIXELS_PER_SECOND : Infinity,
@@ -63,6 +69,8 @@ export class Examiner {
   async examine(predictor: Predictor, isThorough = false): Promise<Exam> {
     const { recipe, objectSide, classes } = this.plan;
     const photos: ExaminedPhoto[] = [];
+    const deadline = performance.now() + 1000 * this.#secondsAllowed;
+    this.#secondsAllowed = Infinity;
     await whileFused(predictor.detector, async () => {
       for (const some of chunksOf(
         this.#photos.slice(0, isThorough ? undefined : this.#usualCount),
@@ -82,6 +90,10 @@ export class Examiner {
           );
           photos.push({ photo, truth, detections });
         });
+        if (performance.now() < deadline || photos.length < LEAST_PHOTOS) continue;
+        this.#usualCount = photos.length;
+        this.#photos = this.#photos.slice(0, MOST_THOROUGHNESS * photos.length);
+        break;
       }
     });
     const precisions = averagePrecisions(photos, classes.length);

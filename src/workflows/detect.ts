@@ -49,13 +49,8 @@ export interface DetectResult {
 const DETECTION_COLUMNS = ["photo", "class", "score", "x1", "y1", "x2", "y2"];
 const DRAWN_SIDE = { least: 640, most: 4096 };
 
-function rounded(value: number, decimals: number): number {
-  return Math.round(value * 10 ** decimals) / 10 ** decimals;
-}
-
 function detectionRow(name: string, box: Detection, classes: string[]): Value[] {
-  const corners = [box.x1, box.y1, box.x2, box.y2].map((corner) => rounded(corner, 3));
-  return [name, classes[box.classId], rounded(box.score, 7), ...corners];
+  return [name, classes[box.classId], box.score, box.x1, box.y1, box.x2, box.y2];
 }
 
 /** A table of the same name that `detect` did not write may be the user's only copy. */

@@ -57,7 +57,8 @@ describe.each([
   { name: "deformable-detr", ...windowed, width: 1 / 16 },
   { name: "faster-rcnn-r18", ...narrow, nwd: 0.5 },
   { name: "fcos-r18", ...narrow, nwd: 0.5 },
-] as const)("$name", ({ rate = 5e-3, steps = 150, ...settings }: any) => {
+] as const)("$name", ({ rate = 5e-3, ...settings }) => {
+  const steps = 150;
   const config = { ...settings, classCount: 2 };
   let [runtime, detector, images] = [] as unknown as [Runtime, Detector, Tensor];
   const found = (model: Detector, input = images, minScore = 0.4) =>

@@ -1,6 +1,7 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { beforeAll, describe, expect, it } from "vitest";
+import { beforeAll, describe, expect, it, vi } from "vitest";
+import { Yolo } from "../../src/detectors/yolo/yolo.js";
 import { PhotoStore } from "../../src/augment/photo-store.js";
 import { buildMethod } from "../../src/methods/build.js";
 import type { Method, MethodContext } from "../../src/methods/method.js";
@@ -103,7 +104,10 @@ describe.each([
 it.each(["mean-teacher", "weed-teacher"] as const)(
   "%s has finite losses when its teacher finds nothing",
   async (method) => {
-    const { history } = await sit({ method }, { steps: 6 });
+    const blind = vi
+      .spyOn(Yolo.prototype, "decode")
+      .mockImplementation(({ classLogits }) => classLogits.unbind().map(() => []));
+    const { history } = await sit({ method }, { steps: 6 }).finally(() => blind.mockRestore());
     expect([history.stretches.at(-1)!.pseudoLabels, history.setbacks]).toEqual([0, 0]);
   },
 );

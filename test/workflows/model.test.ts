@@ -21,7 +21,8 @@ beforeAll(async () => {
     data: [(await tinyTrial(6)).photos],
     out: scratchFolder(),
     steps: 500,
-    batch: 8,
+    size: 256,
+    batch: 10,
     crop: 96,
   });
 }, 300_000);
@@ -66,7 +67,7 @@ it("scores in eval the boxes that detect lists at the lowest score", async () =>
         })),
     }));
   const { map } = await evaluate({ model: run.model, data: unseen.photos });
-  expect(evaluateDetections(photos, run).map).toBeCloseTo(map!, 4);
+  expect(evaluateDetections(photos, run).map).toBeCloseTo(map!, 10);
 });
 
 it("leaves a damaged photo's counts blank, and writes labels and drawings for the others", async () => {

@@ -3,7 +3,7 @@ import { thresholdText } from "../../report/evaluation.js";
 import type { TidyTable } from "../../files/csv.js";
 import type { ReportAdditions } from "../../report/additions.js";
 import { paragraph } from "../../report/blocks.js";
-import { fixed, listed } from "../../report/format.js";
+import { listed } from "../../report/format.js";
 import type { TrueCurve } from "../../report/germination/curves.js";
 import type { Section } from "../../report/page.js";
 import { photoGallery } from "../../report/trial/gallery.js";

@@ -1,9 +1,10 @@
 import { relative } from "node:path";
 import type { TidyTable, Value } from "../../files/csv.js";
+import { rounded } from "../../lists/numbers.js";
 import type { TrialDish } from "./results.js";
 
-function rounded(value: number | undefined, decimals: number): Value {
-  return value === undefined ? undefined : Number(value.toFixed(decimals));
+function roundedIfAny(value: number | undefined, decimals: number): Value {
+  return value === undefined ? undefined : rounded(value, decimals);
 }
 
 /** `seeds`, and where there are any, `stages` and `gaps`. Photos are named relative to `root`. */
@@ -30,7 +31,16 @@ export function seedTables(
       ],
       rows: seeds.map(
         ({ dish, seed: { seed, x, y, status, after, by, confidence, corrected, photo } }) => [
-          ...[dish, seed, rounded(x, 1), rounded(y, 1), status, after, by, rounded(confidence, 3)],
+          ...[
+            dish,
+            seed,
+            roundedIfAny(x, 1),
+            roundedIfAny(y, 1),
+            status,
+            after,
+            by,
+            roundedIfAny(confidence, 3),
+          ],
           hasPhotos ? photo && relative(root, photo) : Boolean(corrected),
         ],
       ),
@@ -46,7 +56,7 @@ export function seedTables(
           by !== undefined,
           after,
           by,
-          rounded(confidence, 3),
+          roundedIfAny(confidence, 3),
         ]),
       ),
     },
