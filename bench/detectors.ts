@@ -9,8 +9,8 @@ import { dataFolder, inScratchFolder, machine, readResults, saveResults } from "
 
 // prettier-ignore
 const CASES = [
-  "yolov8n:2", "yolov5n:2", "yolo11n:2", "yolo12n:2", "yolov9c:5",
-  "fcos-r18:3", "faster-rcnn-r18:3", "rtdetr-r18:8", "rtdetr-soilcuc:8", "deformable-detr:10",
+  "yolov8n:2", "yolov5n:2.5", "yolo11n:1", "yolo12n:1", "yolov9c:5",
+  "fcos-r18:2", "faster-rcnn-r18:2", "rtdetr-r18:8", "rtdetr-soilcuc:8", "deformable-detr:10",
 ];
 const data = join(dataFolder, "pollen");
 
