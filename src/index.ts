@@ -1,10 +1,13 @@
 export { check, type CheckOptions, type CheckResult } from "./workflows/check.js";
 export { convert, type ConvertOptions, type ConvertResult } from "./workflows/convert.js";
 export { stats, type StatsOptions, type StatsResult } from "./workflows/stats.js";
-export type { TrialOptions } from "./workflows/trial/options.js";
+export type { TrialOptions, TrialShardOptions } from "./workflows/trial/options.js";
 export type { TrialDish, TrialResult, TrialSeed } from "./workflows/trial/results.js";
+export type { TrialShardResult } from "./workflows/trial/shard.js";
 export { trial } from "./workflows/trial/trial.js";
-export { detect, type DetectOptions, type DetectResult } from "./workflows/detect.js";
+export { detect, type DetectOptions } from "./workflows/detect/detect.js";
+export type { DetectResult } from "./workflows/detect/outputs.js";
+export { merge, type MergeOptions, type MergeResult } from "./workflows/merge.js";
 export { evaluate, type EvaluateOptions, type EvaluateResult } from "./workflows/evaluate.js";
 export { setup, type SetupOptions, type SetupResult } from "./workflows/setup.js";
 export type { TrainOptions } from "./workflows/train/options.js";

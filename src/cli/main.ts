@@ -11,6 +11,7 @@ import { addDetectCommand } from "./commands/detect.js";
 import { addEvalCommand } from "./commands/eval.js";
 import { addExportCommand } from "./commands/export.js";
 import { addInfoCommand } from "./commands/info.js";
+import { addMergeCommand } from "./commands/merge.js";
 import { addSetupCommand } from "./commands/setup.js";
 import { addTrainCommand } from "./commands/train.js";
 import { clearProgress } from "./output.js";
@@ -29,6 +30,7 @@ addEvalCommand(program);
 addDetectCommand(program);
 addStatsCommand(program);
 addTrialCommand(program);
+addMergeCommand(program);
 addExportCommand(program);
 addInfoCommand(program);
 

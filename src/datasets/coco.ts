@@ -3,6 +3,7 @@ import { basename, dirname, resolve } from "node:path";
 import { z } from "zod";
 import { messageOf } from "../files/errors.js";
 import { groupBy } from "../lists/group.js";
+import { type Replayable, replayable } from "../lists/replayable.js";
 import { isPhotoPath } from "../photos/find.js";
 import type { Problem, Split, Truth } from "./dataset.js";
 import { rounded } from "../lists/numbers.js";
@@ -162,27 +163,41 @@ export function readCoco(files: readonly string[], photos: PhotoIndex, names: Sp
   return labels;
 }
 
-export function formatCoco(photos: readonly NamedPhoto[], classes: readonly string[]): string {
-  const annotations = photos
-    .flatMap(({ boxes }, at) => boxes.map((box) => ({ box, imageId: at + 1 })))
-    .map(({ box: { x1, y1, x2, y2, classId, crowd, score }, imageId }, at) => ({
-      id: at + 1,
-      image_id: imageId,
-      category_id: classId + 1,
-      bbox: [x1, y1, x2 - x1, y2 - y1].map((value) => rounded(value, 3)),
-      area: rounded((x2 - x1) * (y2 - y1), 3),
-      iscrowd: crowd ? 1 : 0,
-      ...(score !== undefined && { score: rounded(score, 5) }),
-    }));
-  return `${JSON.stringify({
-    info: {},
-    images: photos.map(({ name, width, height }, at) => ({
-      id: at + 1,
-      file_name: name,
-      width,
-      height,
-    })),
-    annotations,
-    categories: classes.map((name, at) => ({ id: at + 1, name })),
-  })}\n`;
+function annotationOf(
+  { x1, y1, x2, y2, classId, crowd, score }: NamedPhoto["boxes"][number],
+  id: number,
+  imageId: number,
+): object {
+  return {
+    id,
+    image_id: imageId,
+    category_id: classId + 1,
+    bbox: [x1, y1, x2 - x1, y2 - y1].map((value) => rounded(value, 3)),
+    area: rounded((x2 - x1) * (y2 - y1), 3),
+    iscrowd: crowd ? 1 : 0,
+    ...(score !== undefined && { score: rounded(score, 5) }),
+  };
+}
+
+/** A COCO file in pieces, since that of a million photos is longer than a string can be. */
+export function formatCoco(
+  photos: Replayable<NamedPhoto>,
+  classes: readonly string[],
+): AsyncIterable<string> {
+  const item = (id: number, value: object): string => (id > 1 ? "," : "") + JSON.stringify(value);
+  return replayable(async function* () {
+    yield '{"info":{},"images":[';
+    let imageId = 0;
+    for await (const { name, width, height } of photos) {
+      yield item(++imageId, { id: imageId, file_name: name, width, height });
+    }
+    yield '],"annotations":[';
+    let boxId = 0;
+    imageId = 0;
+    for await (const { boxes } of photos) {
+      imageId++;
+      yield boxes.map((box) => item(++boxId, annotationOf(box, boxId, imageId))).join("");
+    }
+    yield `],"categories":${JSON.stringify(classes.map((name, at) => ({ id: at + 1, name })))}}\n`;
+  });
 }

@@ -1,10 +1,12 @@
 import { createHash } from "node:crypto";
+import { createReadStream } from "node:fs";
 import { readFile, rm } from "node:fs/promises";
-import { join } from "node:path";
+import { join, relative, sep } from "node:path";
 import pMap from "p-map";
 import { z } from "zod";
-import { writeAtomic } from "../files/atomic.js";
+import { writeAtomic, writePieces } from "../files/atomic.js";
 import type { Monitored } from "../files/progress.js";
+import type { Replayable } from "../lists/replayable.js";
 import { kindOf } from "../photos/find.js";
 import { isInside } from "./layout.js";
 
@@ -13,7 +15,12 @@ const FILES_AT_ONCE = { concurrency: 8 };
 const recordSchema = z.array(z.tuple([z.string(), z.string()]));
 
 /** A file to write, by its path within the output folder. */
-export type OutputFile = { path: string } & ({ text: string } | { copyOf: string });
+export type OutputFile = { path: string } & (
+  | { text: string }
+  | { copyOf: string }
+  /** For a text too large to hold. They are gone through twice. */
+  | { pieces: AsyncIterable<string> }
+);
 
 export interface WritePlan {
   /** Files in the way that Plumule did not write, or that were edited since. They are left alone. */
@@ -27,13 +34,25 @@ export function hashOf(content: string | Uint8Array): string {
   return createHash("sha1").update(content).digest("base64url");
 }
 
-async function hashOnDisk(path: string): Promise<string | undefined> {
-  const kind = await kindOf(path);
-  return kind === "file" ? hashOf(await readFile(path)) : kind;
+async function hashOfPieces(pieces: AsyncIterable<string | Uint8Array>): Promise<string> {
+  const hash = createHash("sha1");
+  for await (const piece of pieces) hash.update(piece);
+  return hash.digest("base64url");
 }
 
-async function contentOf(file: OutputFile): Promise<string | Uint8Array> {
-  return "text" in file ? file.text : readFile(file.copyOf);
+async function hashOnDisk(path: string): Promise<string | undefined> {
+  const kind = await kindOf(path);
+  return kind === "file" ? hashOfPieces(createReadStream(path)) : kind;
+}
+
+async function hashOfOutput(file: OutputFile): Promise<string> {
+  if ("text" in file) return hashOf(file.text);
+  return hashOfPieces("pieces" in file ? file.pieces : createReadStream(file.copyOf));
+}
+
+async function writeOutput(path: string, file: OutputFile): Promise<void> {
+  if ("pieces" in file) return writePieces(path, file.pieces);
+  return writeAtomic(path, "text" in file ? file.text : await readFile(file.copyOf));
 }
 
 async function readRecord(path: string): Promise<z.infer<typeof recordSchema>> {
@@ -45,12 +64,13 @@ async function readRecord(path: string): Promise<z.infer<typeof recordSchema>> {
 
 /**
  * Plans to make `files` the output called `name` in `folder`, in place of the last such output. A
- * hidden record of hashes tells Plumule's files from the user's, also after a killed run.
+ * hidden record of hashes tells Plumule's files from the user's, also after a killed run. Only paths
+ * and hashes are held, so `files` may be far larger than the memory.
  */
 export async function planWrite(
   folder: string,
   name: string,
-  files: readonly OutputFile[],
+  files: Replayable<OutputFile>,
 ): Promise<WritePlan> {
   const recordPath = join(folder, `.plumule-${name}.json`);
   const earlier = await readRecord(recordPath);
@@ -60,10 +80,10 @@ export async function planWrite(
   const states = await pMap(
     files,
     async (file) => {
-      const hash = hashOf(await contentOf(file));
+      const hash = await hashOfOutput(file);
       const found = await hashOnDisk(join(folder, file.path));
       return {
-        file,
+        path: file.path,
         hash,
         isCurrent: found === hash,
         isForeign: !!found && !isOurs(file.path, found),
@@ -71,20 +91,20 @@ export async function planWrite(
     },
     FILES_AT_ONCE,
   );
-  const own = states.filter(({ isForeign }) => !isForeign);
-  const record = own.map(({ file, hash }) => [file.path, hash]);
-  const wanted = new Set(files.map(({ path }) => path));
+  const record = states.filter(({ isForeign }) => !isForeign).map(({ path, hash }) => [path, hash]);
+  const wanted = new Set(states.map(({ path }) => path));
   const stale = earlier.filter(
     ([path]) => !wanted.has(path) && isInside(folder, join(folder, path)),
   );
-  const covered = new Set(
-    [...wanted, ...stale.map(([path]) => path)].map((path) => join(folder, path)),
-  );
+  const stalePaths = new Set(stale.map(([path]) => path));
   return {
-    covers: (path) => covered.has(path),
+    covers(path) {
+      const below = relative(folder, path).replaceAll(sep, "/");
+      return wanted.has(below) || stalePaths.has(below);
+    },
     foreign: states
       .filter(({ isForeign, isCurrent }) => isForeign && !isCurrent)
-      .map(({ file }) => join(folder, file.path)),
+      .map(({ path }) => join(folder, path)),
     async write({ onProgress, signal } = {}) {
       await writeAtomic(recordPath, JSON.stringify([...earlier, ...record]));
       // Stale files go first: on a disk that ignores letter case, one may share a new file's path.
@@ -92,11 +112,12 @@ export async function planWrite(
         if (isOurs(path, await hashOnDisk(join(folder, path)))) await rm(join(folder, path));
       }
       await pMap(
-        own,
-        async ({ file, isCurrent }, at) => {
+        files,
+        async (file, at) => {
+          const { isForeign, isCurrent } = states[at]!;
           const path = join(folder, file.path);
-          if (!isCurrent || !(await kindOf(path))) await writeAtomic(path, await contentOf(file));
-          onProgress?.({ kind: "progress", task: "Writing", fraction: at / own.length });
+          if (!isForeign && !(isCurrent && (await kindOf(path)))) await writeOutput(path, file);
+          onProgress?.({ kind: "progress", task: "Writing", fraction: at / states.length });
         },
         { ...FILES_AT_ONCE, signal },
       );

@@ -1,5 +1,6 @@
 import { dirname, extname, relative } from "node:path";
-import { groupBy } from "../lists/group.js";
+import type { Monitored } from "../files/progress.js";
+import { type Replayable, replayable } from "../lists/replayable.js";
 import { withoutPhotoExtension } from "../photos/find.js";
 import { formatCoco } from "./coco.js";
 import { SPLITS, type Dataset, type LabelFormat, type Photo, type Split } from "./dataset.js";
@@ -28,28 +29,38 @@ function lines(items: readonly string[]): string {
   return items.map((item) => `${item}\n`).join("");
 }
 
-/** A YOLO or VOC file for each photo. `a.jpg` and `a.png` get `a.jpg.txt` and `a.png.txt`. */
-function filePerPhoto(
+/** Makes a photo's YOLO or VOC file. Where `names` has `a.jpg` and `a.png`, they get `a.jpg.txt` and `a.png.txt`. */
+function labelFileMaker(
   format: "yolo" | "voc",
   folder: string,
-  photos: readonly NamedPhoto[],
+  names: readonly string[],
   classes: readonly string[],
-): OutputFile[] {
-  const namesakes = groupBy(photos, ({ name }) => stemKey(name));
-  return photos.map((photo) => {
-    const isAlone = namesakes.get(stemKey(photo.name))!.length === 1;
+): (photo: NamedPhoto) => OutputFile {
+  const seen = new Set<string>();
+  const shared = new Set(names.map(stemKey).filter((key) => seen.size === seen.add(key).size));
+  return (photo) => {
+    const isAlone = !shared.has(stemKey(photo.name));
     const stem = `${folder}/${isAlone ? withoutPhotoExtension(photo.name) : photo.name}`;
     return format === "yolo"
       ? { path: `${stem}.txt`, text: formatYolo(photo) }
       : { path: `${stem}.xml`, text: formatVoc(photo, classes) };
-  });
+  };
 }
 
-export interface WriteLabelsOptions {
-  /** Photos are named by their paths below this folder; by default the deepest that holds all. */
-  root?: string;
-  /** Tells apart the parts of one result that share a folder, such as "1-of-4". */
-  part?: string;
+function labelFiles(
+  format: LabelFormat,
+  photos: Replayable<NamedPhoto>,
+  classes: readonly string[],
+): Replayable<OutputFile> {
+  if (format === "coco") return [{ path: "annotations.json", pieces: formatCoco(photos, classes) }];
+  return replayable(async function* () {
+    const names: string[] = [];
+    for await (const { name } of photos) names.push(name);
+    const folder = format === "yolo" ? "labels" : "Annotations";
+    const fileOf = labelFileMaker(format, folder, names, classes);
+    for await (const photo of photos) yield fileOf(photo);
+    yield { path: "classes.txt", text: lines(classes) };
+  });
 }
 
 /**
@@ -60,26 +71,12 @@ export interface WriteLabelsOptions {
 export async function writeLabels(
   format: LabelFormat,
   folder: string,
-  photos: readonly (Photo & Pick<NamedPhoto, "boxes">)[],
+  photos: Replayable<NamedPhoto>,
   classes: readonly string[],
-  { root = commonFolder(photos.map(({ path }) => path)), part }: WriteLabelsOptions = {},
+  monitor?: Monitored,
 ): Promise<{ kept: string[] }> {
-  const named = photos.map((photo) => ({
-    ...photo,
-    name: pathParts(relative(root, photo.path)).join("/"),
-  }));
-  if (named.some(({ name }) => name.startsWith("../")))
-    throw new RangeError(`A photo is outside ${root}.`);
-  const suffix = part ? `.${part}` : "";
-  const files: OutputFile[] =
-    format === "coco"
-      ? [{ path: `annotations${suffix}.json`, text: formatCoco(named, classes) }]
-      : [
-          ...filePerPhoto(format, format === "yolo" ? "labels" : "Annotations", named, classes),
-          { path: "classes.txt", text: lines(classes) },
-        ];
-  const plan = await planWrite(folder, `${format}${suffix}`, files);
-  await plan.write();
+  const plan = await planWrite(folder, format, labelFiles(format, photos, classes));
+  await plan.write(monitor);
   return { kept: plan.foreign };
 }
 
@@ -115,13 +112,17 @@ export function datasetFiles(format: LabelFormat, dataset: Dataset): OutputFile[
     const labeled = photos.flatMap(({ boxes, ...photo }) => (boxes ? { ...photo, boxes } : []));
     const folder = format === "voc" ? "JPEGImages" : `images/${split}`;
     const copies = photos.map(({ name, path }) => ({ path: `${folder}/${name}`, copyOf: path }));
+    const labeledNames = labeled.map(({ name }) => name);
     switch (format) {
       case "yolo":
-        return [...copies, ...filePerPhoto(format, `labels/${split}`, labeled, classes)];
+        return [
+          ...copies,
+          ...labeled.map(labelFileMaker(format, `labels/${split}`, labeledNames, classes)),
+        ];
       case "coco":
         return [
           ...copies,
-          { path: `annotations/instances_${split}.json`, text: formatCoco(labeled, classes) },
+          { path: `annotations/instances_${split}.json`, pieces: formatCoco(labeled, classes) },
         ];
       case "voc": {
         // Other readers expect labels for each listed photo, and unlisted photos are training ones.
@@ -129,7 +130,11 @@ export function datasetFiles(format: LabelFormat, dataset: Dataset): OutputFile[
           withoutPhotoExtension(name),
         );
         const list = { path: `ImageSets/Main/${split}.txt`, text: lines(listed) };
-        return [...copies, ...filePerPhoto(format, "Annotations", labeled, classes), list];
+        return [
+          ...copies,
+          ...labeled.map(labelFileMaker(format, "Annotations", labeledNames, classes)),
+          list,
+        ];
       }
     }
   };

@@ -20,12 +20,13 @@ export async function writeJson(path: string, value: unknown): Promise<void> {
 /** As `writeAtomic`, for content too large to hold: `produce` appends it piece by piece. */
 export async function streamAtomic<T>(
   path: string,
-  produce: (append: (text: string) => Promise<void>) => Promise<T>,
+  produce: (append: (piece: string | Uint8Array) => Promise<void>) => Promise<T>,
 ): Promise<T> {
   const partial = join(dirname(path), `.${basename(path)}.partial`);
+  await mkdir(dirname(path), { recursive: true });
   const file = await open(partial, "w");
   try {
-    const result = await produce((text) => file.appendFile(text));
+    const result = await produce((piece) => file.appendFile(piece));
     await file.sync();
     await rename(partial, path);
     return result;
@@ -33,4 +34,13 @@ export async function streamAtomic<T>(
     await file.close();
     await rm(partial, { force: true });
   }
+}
+
+export async function writePieces(
+  path: string,
+  pieces: AsyncIterable<string | Uint8Array>,
+): Promise<void> {
+  await streamAtomic(path, async (append) => {
+    for await (const piece of pieces) await append(piece);
+  });
 }

@@ -1,6 +1,6 @@
-import { readdir, realpath, stat } from "node:fs/promises";
+import { mkdir, readdir, realpath, stat, writeFile } from "node:fs/promises";
 import { join, resolve } from "node:path";
-import { writeAtomic } from "../files/atomic.js";
+import pMap from "p-map";
 import { InputError } from "../files/errors.js";
 
 const OUTPUT_MARKER = ".plumule-output";
@@ -88,7 +88,7 @@ export async function findPhotos(inputs: string[]): Promise<string[]> {
   for (const input of inputs) {
     const paths = await photosAt(input);
     // A broken link stays in the list, to be named as unreadable when its turn comes.
-    const real = await Promise.all(paths.map((path) => realpath(path).catch(() => path)));
+    const real = await pMap(paths, (path) => realpath(path).catch(() => path), { concurrency: 64 });
     paths.forEach((path, at) => {
       if (!byRealPath.has(real[at]!) || path === real[at]) byRealPath.set(real[at]!, path);
     });
@@ -107,8 +107,12 @@ export async function findPhotos(inputs: string[]): Promise<string[]> {
 export async function markOutputFolder(folder: string): Promise<boolean> {
   const marker = join(folder, OUTPUT_MARKER);
   if (await kindOf(marker)) return true;
-  if ((await kindOf(folder)) && (await listFiles(folder)).some(isPhotoPath)) return false;
-  await writeAtomic(
+  if ((await kindOf(folder)) && (await listFiles(folder)).some(isPhotoPath)) {
+    // Another shard may have marked the folder and drawn into it since the first look.
+    return (await kindOf(marker)) !== undefined;
+  }
+  await mkdir(folder, { recursive: true });
+  await writeFile(
     marker,
     "Plumule wrote this folder, and skips it when it looks for photos in a folder above.\n",
   );

@@ -86,7 +86,7 @@ test.each(["yolo", "coco", "voc"])(
     const names = ["a/t.jpg", "a/t.png", "b/t.jpg"];
     const root = await folderWith(Object.fromEntries(names.map((name) => [name, PHOTO])));
     const photos = names.map((name, at) => ({
-      path: join(root, name),
+      name,
       width: 100,
       height: 50,
       boxes: [{ x1: at, y1: 0, x2: 10, y2: 10, classId: 0, score: 0.5 }],
@@ -100,7 +100,7 @@ test.each(["yolo", "coco", "voc"])(
 
 test("written labels leave the user's own alone", async () => {
   const root = await folderWith({ "labels/a.txt": "mine" });
-  const photos = [{ path: "/x/a.jpg", width: 9, height: 9, boxes: [] }];
+  const photos = [{ name: "a.jpg", width: 9, height: 9, boxes: [] }];
   const file = join(root, "labels/a.txt");
   expect(await writeLabels("yolo", root, photos, ["seed"])).toEqual({ kept: [file] });
   expect(readFileSync(file, "utf8")).toBe("mine");

@@ -1,11 +1,13 @@
 import type { Command } from "commander";
 import { counted } from "../../report/format.js";
-import type { DetectOptions, DetectResult } from "../../workflows/detect.js";
+import type { DetectOptions } from "../../workflows/detect/detect.js";
+import type { DetectResult } from "../../workflows/detect/outputs.js";
 import { toNumber } from "../arguments.js";
 import { addInferenceFlags } from "../engine-flags.js";
 import { printResult, terminalMonitor, textTable } from "../output.js";
+import { addShardFlag } from "../shard-flag.js";
 
-function describeDetections({ photos, counts, damaged, files }: DetectResult): string {
+export function describeDetections({ photos, counts, damaged, files }: DetectResult): string {
   const leftOut =
     damaged.length > 0 ? `, leaving out ${counted(damaged.length, "damaged one")}` : "";
   const rows = Object.entries(counts).map(([name, count]) => [name, String(count)]);
@@ -31,13 +33,13 @@ export function addDetectCommand(program: Command): void {
     )
     .option("--draw", "write each photo with its boxes into drawn/")
     .option("--json", "print the result as one JSON object");
-  addInferenceFlags(command).action(
+  addInferenceFlags(addShardFlag(command)).action(
     async (
       model: string,
       photos: string[],
       { json, ...flags }: DetectOptions & { json?: boolean },
     ) => {
-      const { detect } = await import("../../workflows/detect.js");
+      const { detect } = await import("../../workflows/detect/detect.js");
       printResult(
         await detect({ ...flags, model, photos, ...terminalMonitor() }),
         json,

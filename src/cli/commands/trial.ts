@@ -3,9 +3,11 @@ import { counted, fixed, significant } from "../../report/format.js";
 import type { SurveyAnalysis } from "../../stats/survey/plots.js";
 import type { TrialOptions } from "../../workflows/trial/options.js";
 import type { TrialResult } from "../../workflows/trial/results.js";
+import type { TrialShardResult } from "../../workflows/trial/shard.js";
 import { toList, toNumber } from "../arguments.js";
 import { addInferenceFlags } from "../engine-flags.js";
 import { printResult, terminalMonitor, textTable } from "../output.js";
+import { addShardFlag } from "../shard-flag.js";
 import { addStatsFlags } from "../stats-flags.js";
 import { describeAnalysis } from "./stats.js";
 
@@ -20,10 +22,18 @@ function describeSurvey({ treatments, finding }: SurveyAnalysis): string {
   return `${textTable([header, ...rows])}\n\n${finding}`;
 }
 
+function describePhotos({ photos, newPhotos }: { photos: number; newPhotos: number }): string {
+  return `${counted(photos, "photo")}, ${newPhotos} of them new.`;
+}
+
+function describeShard(result: TrialShardResult): string {
+  return `Shard ${result.shard}: ${describePhotos(result)}`;
+}
+
 export function describeTrial(result: TrialResult): string {
   return [
     result.kind === "survey" ? describeSurvey(result.analysis) : describeAnalysis(result.analysis),
-    `${counted(result.photos, "photo")}, ${result.newPhotos} of them new.\nReport: ${result.report}`,
+    `${describePhotos(result)}\nReport: ${result.report}`,
   ].join("\n\n");
 }
 
@@ -61,10 +71,15 @@ export function addTrialCommand(program: Command): void {
       (text) => (text === "all" ? text : toNumber(text)),
     )
     .option("--json", "print the result as one JSON object");
-  addInferenceFlags(addStatsFlags(command)).action(
-    async (photos: string[], { json, ...flags }: TrialOptions & { json?: boolean }) => {
+  addInferenceFlags(addStatsFlags(addShardFlag(command))).action(
+    async (
+      photos: string[],
+      { json, shard, ...flags }: TrialOptions & { json?: boolean; shard?: string },
+    ) => {
       const { trial } = await import("../../workflows/trial/trial.js");
-      printResult(await trial({ ...flags, photos, ...terminalMonitor() }), json, describeTrial);
+      const options = { ...flags, photos, ...terminalMonitor() };
+      if (shard === undefined) printResult(await trial(options), json, describeTrial);
+      else printResult(await trial({ ...options, shard }), json, describeShard);
     },
   );
 }

@@ -50,7 +50,7 @@ export class Detections {
   ) {}
 
   /** Runs the model on those photos that it has not seen. */
-  async update(paths: readonly string[]): Promise<void> {
+  async update(paths: readonly string[], earlier?: readonly string[]): Promise<void> {
     const unseen: string[] = [];
     for (const path of paths) {
       const cached = this.cache.get(path);
@@ -65,7 +65,7 @@ export class Detections {
       if (!cached || hasRecovered) unseen.push(path);
     }
     if (unseen.length === 0) return;
-    for await (const photo of this.model.detect(unseen)) {
+    for await (const photo of this.model.detect(unseen, earlier)) {
       this.newPhotos++;
       if ("error" in photo) {
         this.cache.set(photo.path, { error: photo.error });

@@ -13,8 +13,11 @@ export interface TrialModel {
   card: ModelCard;
   /** Changes with anything that changes the detections. */
   fingerprint: string;
-  /** In the order given. */
-  detect: (paths: string[]) => AsyncIterable<DetectedPhoto | DamagedPhoto>;
+  /** In the order given. `earlier` photos are another shard's, and only help to choose the scale. */
+  detect: (
+    paths: string[],
+    earlier?: readonly string[],
+  ) => AsyncIterable<DetectedPhoto | DamagedPhoto>;
 }
 
 /** Boxes far too faint to count still tell the state of a seed that is being followed. */
@@ -33,9 +36,14 @@ export async function openModel(settings: TrialSettings): Promise<TrialModel> {
     name: basename(model),
     card,
     fingerprint,
-    async *detect(paths) {
-      const { detectPhotos } = await import("../../inference/detect-photos.js");
-      yield* detectPhotos(model, paths, { minScore, size, device, precision, onProgress, signal });
+    async *detect(paths, earlier = []) {
+      const { detectShare } = await import("../shards/detect-share.js");
+      const options = { minScore, size, device, precision, onProgress, signal };
+      yield* detectShare(model, { earlier, own: paths }, options);
     },
   };
+}
+
+export function detectionsCacheName({ fingerprint }: TrialModel): string {
+  return `detections-${fingerprint}`;
 }

@@ -5,6 +5,7 @@ import { messageOf } from "../../files/errors.js";
 import type { Monitored } from "../../files/progress.js";
 import { inferenceFields } from "../engine-options.js";
 import { parseOptions } from "../options.js";
+import { shardField } from "../shards/shard.js";
 import { statsOptionsShape } from "../stats-options.js";
 
 const path = z.string().min(1);
@@ -66,6 +67,7 @@ const schema = z
     corrections: path.optional(),
     /** Film strips of this many of the least certain seeds, or a page of them for every dish. */
     strips: z.union([z.int().min(0).max(200), z.literal("all")]).default(12),
+    ...shardField,
     ...inferenceFields,
     ...statsOptionsShape,
   })
@@ -75,7 +77,9 @@ const schema = z
   )
   .refine((o) => !(o.regions && o.dishes), "Give --regions or --dishes, not both.");
 
-export type TrialOptions = z.input<typeof schema> & Monitored;
+export type TrialOptions = Omit<z.input<typeof schema>, "shard"> & Monitored;
+/** With `shard`, such as `3/16`, only that share of the photos goes through the model. */
+export type TrialShardOptions = TrialOptions & { shard: string };
 export type TrialSettings = z.output<typeof schema> & Monitored;
 
 export function settleTrialOptions({ onProgress, signal, ...given }: TrialOptions): TrialSettings {

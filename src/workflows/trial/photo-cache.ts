@@ -8,7 +8,8 @@ import {
   readSync,
   statSync,
 } from "node:fs";
-import { join, relative } from "node:path";
+import { dirname, join, relative } from "node:path";
+import { setImmediate } from "node:timers/promises";
 import { deserialize, serialize } from "node:v8";
 
 export const CACHE_FOLDER = ".cache";
@@ -16,27 +17,38 @@ export const CACHE_FOLDER = ".cache";
 const KEY_BYTES = 16;
 const HEADER_BYTES = KEY_BYTES + 4;
 
+export interface CacheFile {
+  path: string;
+  /** Photos are known by their paths from this folder. */
+  base: string;
+  /** Leaves the file as it is, so that no lock is needed. */
+  readOnly?: boolean;
+}
+
+export function cacheFile(out: string, name: string): CacheFile {
+  return { path: join(out, CACHE_FOLDER, `${name}.bin`), base: out };
+}
+
 /**
  * Remembers one value per photo until the photo changes. The file is a log of (key, length, value)
  * records, so a killed run keeps all that it finished, and only the index is held in memory.
  */
 export class PhotoCache<Value> {
   private readonly file: number;
+  private readonly base: string;
   private readonly offsets = new Map<string, number>();
   /** A photo is looked at once, so that one still being copied keeps its key throughout a run. */
   private readonly keys = new Map<string, string>();
   private end = 0;
 
-  /** The caller holds the lock of `out`. */
-  private constructor(
-    private readonly out: string,
-    name: string,
-  ) {
-    mkdirSync(join(out, CACHE_FOLDER), { recursive: true });
-    const path = join(out, CACHE_FOLDER, `${name}.bin`);
-    appendFileSync(path, "");
+  private constructor({ path, base, readOnly }: CacheFile) {
+    this.base = base;
+    if (!readOnly) {
+      mkdirSync(dirname(path), { recursive: true });
+      appendFileSync(path, "");
+    }
     const { size } = statSync(path);
-    const existing = openSync(path, "r+");
+    const existing = openSync(path, readOnly ? "r" : "r+");
     while (this.end + HEADER_BYTES <= size) {
       const header = read(existing, this.end, HEADER_BYTES);
       const length = header.readUInt32LE(KEY_BYTES);
@@ -45,17 +57,25 @@ export class PhotoCache<Value> {
       this.end += HEADER_BYTES + length;
     }
     // Windows cannot shorten a file that is open for appending.
-    ftruncateSync(existing, this.end);
+    if (!readOnly) ftruncateSync(existing, this.end);
     closeSync(existing);
-    this.file = openSync(path, "a+");
+    this.file = openSync(path, readOnly ? "r" : "a+");
   }
 
-  static async using<Value, Result>(
+  /** Opens the cache called `name` of the results in `out`, whose lock the caller holds. */
+  static using<Value, Result>(
     out: string,
     name: string,
     work: (cache: PhotoCache<Value>) => Promise<Result>,
   ): Promise<Result> {
-    const cache = new PhotoCache<Value>(out, name);
+    return PhotoCache.usingFile(cacheFile(out, name), work);
+  }
+
+  static async usingFile<Value, Result>(
+    file: CacheFile,
+    work: (cache: PhotoCache<Value>) => Result | Promise<Result>,
+  ): Promise<Result> {
+    const cache = new PhotoCache<Value>(file);
     try {
       return await work(cache);
     } finally {
@@ -67,23 +87,39 @@ export class PhotoCache<Value> {
   get(photo: string): Value | undefined {
     const offset = this.offsets.get(this.keyOf(photo));
     if (offset === undefined) return undefined;
-    const length = read(this.file, offset + KEY_BYTES, 4).readUInt32LE();
     try {
-      return deserialize(read(this.file, offset + HEADER_BYTES, length)) as Value;
+      return deserialize(this.payloadAt(offset)) as Value;
     } catch {
       return undefined;
     }
   }
 
   set(photo: string, value: Value): Value {
-    const key = this.keyOf(photo);
-    const payload = serialize(value);
+    this.append(this.keyOf(photo), serialize(value));
+    return value;
+  }
+
+  /** Copies the values that this cache lacks from one with the same `base`. */
+  async absorb(other: PhotoCache<Value>): Promise<void> {
+    for (const [key, offset] of other.offsets) {
+      if (this.offsets.has(key)) continue;
+      this.append(key, other.payloadAt(offset));
+      // Lets the folder's lock be refreshed.
+      if (this.offsets.size % 1000 === 0) await setImmediate();
+    }
+  }
+
+  private payloadAt(offset: number): Buffer {
+    const length = read(this.file, offset + KEY_BYTES, 4).readUInt32LE();
+    return read(this.file, offset + HEADER_BYTES, length);
+  }
+
+  private append(key: string, payload: Buffer): void {
     const header = Buffer.alloc(HEADER_BYTES, key, "latin1");
     header.writeUInt32LE(payload.length, KEY_BYTES);
     appendFileSync(this.file, Buffer.concat([header, payload]));
     this.offsets.set(key, this.end);
     this.end += HEADER_BYTES + payload.length;
-    return value;
   }
 
   /** The path is relative, so that photos and results can be moved together. */
@@ -92,7 +128,7 @@ export class PhotoCache<Value> {
     if (key === undefined) {
       const file = statSync(photo, { throwIfNoEntry: false });
       key = createHash("sha256")
-        .update(`${relative(this.out, photo)}|${file?.size}|${file?.mtimeMs}`)
+        .update(`${relative(this.base, photo)}|${file?.size}|${file?.mtimeMs}`)
         .digest()
         .toString("latin1", 0, KEY_BYTES);
       this.keys.set(photo, key);

@@ -1,20 +1,18 @@
 import { commonFolder } from "../../datasets/write.js";
-import { InputError } from "../../files/errors.js";
 import { withFolderLock } from "../../files/lock.js";
-import { findPhotos, kindOf, markOutputFolder } from "../../photos/find.js";
+import { markOutputFolder } from "../../photos/find.js";
 import type { Circle } from "../../tracking/pose.js";
 import type { TrialContext } from "./context.js";
-import { DesignSheet } from "./design-sheet.js";
 import { Detections, type CachedPhoto } from "./detections.js";
-import { readRegions } from "./dishes.js";
 import { germinationTrial } from "./germination.js";
-import { Messages } from "./messages.js";
-import { openModel, type TrialModel } from "./model.js";
-import { settleTrialOptions, type TrialOptions } from "./options.js";
+import { readTrialInputs, type TrialInputs } from "./inputs.js";
+import { detectionsCacheName, type TrialModel } from "./model.js";
+import type { TrialOptions, TrialShardOptions } from "./options.js";
 import type { TrialExtras } from "./outputs.js";
-import { PhotoCache } from "./photo-cache.js";
+import { type CacheFile, PhotoCache } from "./photo-cache.js";
 import { seriesOf, unitsOf } from "./plan.js";
 import type { TrialResult } from "./results.js";
+import { runTrialShard, type TrialShardResult } from "./shard.js";
 import { surveyPlots } from "./survey.js";
 
 async function score(
@@ -38,52 +36,44 @@ async function score(
   };
 }
 
+/** `shardCaches` hold detections that join those cached in the folder. */
+export function scoreTrial(
+  { paths, ...inputs }: TrialInputs,
+  extras: TrialExtras,
+  shardCaches: readonly CacheFile[] = [],
+): Promise<TrialResult> {
+  const { model, settings } = inputs;
+  const { out } = settings;
+  return withFolderLock(out, async () => {
+    await markOutputFolder(out);
+    const name = detectionsCacheName(model);
+    return PhotoCache.using(out, name, async (cache: PhotoCache<CachedPhoto>) => {
+      for (const file of shardCaches) {
+        await PhotoCache.usingFile(file, (own: PhotoCache<CachedPhoto>) => cache.absorb(own));
+      }
+      return PhotoCache.using(out, "rims", (rims: PhotoCache<Circle[]>) => {
+        const detections = new Detections(model, cache);
+        return score(paths, { ...inputs, root: commonFolder(paths), detections, rims }, extras);
+      });
+    });
+  });
+}
+
 /** `trial` with additions to the report, and optionally a stand-in for the model file. */
 export async function runTrial(
   options: TrialOptions,
   extras: TrialExtras,
   standIn?: TrialModel,
 ): Promise<TrialResult> {
-  const settings = settleTrialOptions(options);
-  const { out } = settings;
-  if ((await kindOf(out)) === "file")
-    throw new InputError(`${out}: this is a file. Give a folder for the results.`);
-  const messages = new Messages(settings.onProgress);
-  const model = standIn ?? (await openModel(settings));
-  const design = settings.design
-    ? await DesignSheet.read(settings.design, settings, messages)
-    : undefined;
-  const regions = settings.regions ? await readRegions(settings.regions) : undefined;
-  const paths = await findPhotos(settings.photos);
-
-  return withFolderLock(out, async () => {
-    await markOutputFolder(out);
-    return PhotoCache.using(
-      out,
-      `detections-${model.fingerprint}`,
-      (cache: PhotoCache<CachedPhoto>) =>
-        PhotoCache.using(out, "rims", (rims: PhotoCache<Circle[]>) => {
-          const detections = new Detections(model, cache);
-          return score(
-            paths,
-            {
-              settings,
-              root: commonFolder(paths),
-              model,
-              design,
-              regions,
-              detections,
-              rims,
-              messages,
-            },
-            extras,
-          );
-        }),
-    );
-  });
+  return scoreTrial(await readTrialInputs(options, standIn), extras);
 }
 
+/** Passes a share of a trial's photos through the model. `merge` then scores the trial. */
+export function trial(options: TrialShardOptions): Promise<TrialShardResult>;
 /** Scores a time-lapse, a one-look trial or a weed survey, and writes its tables and report. */
-export function trial(options: TrialOptions): Promise<TrialResult> {
-  return runTrial(options, {});
+export function trial(options: TrialOptions): Promise<TrialResult>;
+export function trial(
+  options: TrialOptions & { shard?: string },
+): Promise<TrialResult | TrialShardResult> {
+  return options.shard === undefined ? runTrial(options, {}) : runTrialShard(options);
 }
