@@ -3,7 +3,7 @@ import { z } from "zod";
 import { withFolderLock } from "../../files/lock.js";
 import { StoredJson } from "../../files/stored.js";
 import { version } from "../../files/version.js";
-import { type Shard, shardFolder } from "./shard.js";
+import { shardFolder } from "./shard.js";
 
 const recordSchema = z.object({
   shard: z.object({ index: z.int().positive(), count: z.int().positive() }),
