@@ -47,6 +47,7 @@ function timeOurs(precision?: Precision): number[] {
   const times = Array.from({ length: STEPS }, (_, index) => {
     const start = performance.now();
     learner.learn({ index, progress: 0, plannedSteps: 1000, random }, batch);
+    learner.read();
     return performance.now() - start;
   });
   learner.dispose();

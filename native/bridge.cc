@@ -1,24 +1,26 @@
 // The Node-API bridge to libtorch. It converts values by an operator's schema and calls the
 // dispatcher; it knows nothing of models. src/tensor/bridge.ts types what it exports.
 #include <ATen/Context.h>
+#include <ATen/DeviceAccelerator.h>
 #include <ATen/Parallel.h>
 #include <ATen/ScalarOps.h>
 #include <ATen/core/dispatch/Dispatcher.h>
 #include <ATen/cpu/Utils.h>
 #include <ATen/ops/empty.h>
 #include <c10/core/CPUAllocator.h>
-#include <napi.h>
+#include <c10/core/Event.h>
+#include <c10/core/StreamGuard.h>
 #include <torch/csrc/autograd/autograd.h>
 
 #include <cmath>
 #include <cstring>
 #include <sstream>
 
+#include "guarded.h"
 #include "pool.h"
 
 namespace {
 
-using Call = Napi::CallbackInfo;
 using c10::IValue;
 using c10::TypeKind;
 
@@ -29,6 +31,8 @@ struct State {
   int64_t nextHandle = 1;
   std::vector<c10::OperatorHandle> operators;
   Napi::FunctionReference wrap;
+  // For each GPU in use, the stream that uploads run on beside its kernels.
+  std::unordered_map<c10::DeviceIndex, c10::Stream> uploadStreams;
 };
 
 State& stateOf(Napi::Env env) { return *env.GetInstanceData<State>(); }
@@ -118,6 +122,7 @@ IValue toIValue(Napi::Value value, const c10::TypePtr& type) {
       return toBool(value);
     case TypeKind::NumberType:
       return toScalar(value);
+    case TypeKind::AnyType:
     case TypeKind::StringType:
       return toString(value);
     case TypeKind::DeviceObjType:
@@ -218,17 +223,35 @@ Napi::Value callOperator(const Call& call) {
   return toArray(env, stack, [&](const IValue& value) { return fromIValue(env, value); });
 }
 
+// Copies pinned memory to a GPU. The host does not wait, and the GPU's kernels wait only when they
+// reach this point.
+at::Tensor upload(const at::Tensor& pinned, at::Device device, const State& state) {
+  const auto toDevice = [&] { return pinned.to(device, pinned.scalar_type(), /*non_blocking=*/true); };
+  const auto side = state.uploadStreams.find(device.index());
+  if (pinned.nbytes() < (64 << 10) || side == state.uploadStreams.end()) return toDevice();
+  const auto kernels = at::accelerator::getCurrentStream(device.index());
+  const c10::StreamGuard guard(side->second);
+  const auto tensor = toDevice();
+  c10::Event arrived(c10::kCUDA);
+  arrived.record(side->second);
+  arrived.block(kernels);
+  tensor.record_stream(kernels);
+  return tensor;
+}
+
 Napi::Value fromBytes(const Call& call) {
   expect(call[0].IsTypedArray(), "a typed array");
-  const auto shape = toVector(call[1], toInt);
-  const auto tensor = at::empty(shape, at::dtype(toEnum<at::ScalarType>(call[2])));
+  const at::Device device(toString(call[3]));
+  const auto options = at::dtype(toEnum<at::ScalarType>(call[2])).pinned_memory(device.is_cuda());
+  const auto tensor = at::empty(toVector(call[1], toInt), options);
   const auto source = call[0].As<Napi::TypedArray>();
   expect(source.ByteLength() == tensor.nbytes(), "as many values as the shape holds");
   if (tensor.nbytes() > 0) {
     const auto* start = static_cast<char*>(source.ArrayBuffer().Data()) + source.ByteOffset();
     std::memcpy(tensor.data_ptr(), start, tensor.nbytes());
   }
-  return fromIValue(call.Env(), tensor);
+  return fromIValue(call.Env(), device.is_cuda() ? upload(tensor, device, stateOf(call.Env()))
+                                                 : tensor.to(device));
 }
 
 Napi::Value toBytes(const Call& call) {
@@ -258,9 +281,9 @@ Napi::Value liveTensors(const Call& call) {
 }
 
 Napi::Value grad(const Call& call) {
-  const auto gradients =
-      torch::autograd::grad({toTensor(call[0])}, toVector(call[1], toTensor), /*grad_outputs=*/{},
-                            /*retain_graph=*/false, /*create_graph=*/false, /*allow_unused=*/true);
+  const auto gradients = torch::autograd::grad(
+      toVector(call[0], toTensor), toVector(call[1], toTensor), toVector(call[2], toTensor),
+      /*retain_graph=*/false, /*create_graph=*/false, /*allow_unused=*/true);
   return toArray(call.Env(), gradients, [&](const at::Tensor& g) { return fromIValue(call.Env(), g); });
 }
 
@@ -292,9 +315,40 @@ Napi::Value hardware(const Call& call) {
   facts.Set("cpu", cpu);
   facts.Set("threads", at::get_num_threads());
   facts.Set("oneDnn", at::hasMKLDNN());
-  facts.Set("cuda", at::hasCUDA());
+  facts.Set("gpus", at::detail::getCUDAHooks().getNumGPUs());
   facts.Set("mps", at::hasMPS());
   return facts;
+}
+
+// Makes a CUDA device the current one, and says whether it computes in bf16.
+Napi::Value useGpu(const Call& call) {
+  const at::Device device(toString(call[0]));
+  at::globalContext().lazyInitDevice(c10::kCUDA);
+  at::accelerator::setDeviceIndex(device.index());
+  auto& streams = stateOf(call.Env()).uploadStreams;
+  if (!streams.contains(device.index())) {
+    const c10::impl::VirtualGuardImpl cuda(c10::kCUDA);
+    // The default stream cannot be captured, and autograd ties a weight to the stream of its use.
+    at::accelerator::setCurrentStream(cuda.getStreamFromGlobalPool(device));
+    streams.emplace(device.index(), cuda.getStreamFromGlobalPool(device));
+  }
+  // fp32 means fp32; and cuDNN's attention builds a plan for every new number of queries.
+  at::globalContext().setAllowTF32CuDNN(false);
+  at::globalContext().setSDPUseCuDNN(false);
+  return Napi::Boolean::New(call.Env(),
+                            at::detail::getCUDAHooks().supportsBFloat16ConvolutionWithCuDNNv8());
+}
+
+// Hands the current GPU's unused memory back, and returns the share of the card that is then free.
+Napi::Value releaseGpuMemory(const Call& call) {
+  at::accelerator::emptyCache();
+  const auto [free, total] = at::accelerator::getMemoryInfo(at::accelerator::getDeviceIndex());
+  return Napi::Number::New(call.Env(), double(free) / total);
+}
+
+Napi::Value setAutotuning(const Call& call) {
+  at::globalContext().setBenchmarkCuDNN(toBool(call[0]));
+  return {};
 }
 
 Napi::Value setWrapper(const Call& call) {
@@ -303,23 +357,9 @@ Napi::Value setWrapper(const Call& call) {
   return {};
 }
 
-template <Napi::Value (*function)(const Call&)>
-Napi::Value guarded(const Call& call) {
-  try {
-    return function(call);
-  } catch (const Napi::Error&) {
-    throw;
-  } catch (const c10::Error& error) {
-    throw Napi::Error::New(call.Env(), error.what_without_backtrace());
-  } catch (const std::exception& error) {
-    throw Napi::Error::New(call.Env(), error.what());
-  }
-}
-
 Napi::Object initialize(Napi::Env env, Napi::Object exports) {
   env.SetInstanceData(new State());
   c10::SetCPUAllocator(&PoolAllocator::instance(), /*priority=*/1);
-#define EXPORT(name) exports.Set(#name, Napi::Function::New<guarded<name>>(env, #name))
   EXPORT(setWrapper);
   EXPORT(findOperator);
   EXPORT(schemaOf);
@@ -334,6 +374,9 @@ Napi::Object initialize(Napi::Env env, Napi::Object exports) {
   EXPORT(setThreads);
   EXPORT(setSeed);
   EXPORT(hardware);
+  EXPORT(useGpu);
+  EXPORT(releaseGpuMemory);
+  EXPORT(setAutotuning);
   return exports;
 }
 

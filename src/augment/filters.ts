@@ -28,7 +28,9 @@ function neighborhoods(image: Tensor, side: number): Tensor {
   const half = side >> 1;
   const padded = [0, 1].reduce((values, dim) => {
     const length = values.size(dim);
-    const places = arange(length + 2 * half, { dtype: DType.int64 }).sub(half);
+    const places = arange(length + 2 * half, { dtype: DType.int64, device: image.device }).sub(
+      half,
+    );
     return values.indexSelect(dim, places.clamp({ min: 0, max: length - 1 }));
   }, image);
   return padded
@@ -38,7 +40,7 @@ function neighborhoods(image: Tensor, side: number): Tensor {
 }
 
 function brightnessOf(image: Tensor): Tensor {
-  return image.matmul(floatTensor([0.299, 0.587, 0.114]));
+  return image.matmul(floatTensor([0.299, 0.587, 0.114], [3], image.device));
 }
 
 /** Contrast-limited adaptive histogram equalisation of a brightness whose sides the tiles divide. */
@@ -50,8 +52,13 @@ function equalized(brightness: Tensor, clip: number): Tensor {
     .reshape([TILES, height / TILES, TILES, -1])
     .transpose(1, 2)
     .reshape([TILES, TILES, -1]);
-  const pixels = tiles.size(2);
-  const counts = zeros([TILES, TILES, LEVELS]).scatterReduce(2, tiles, ones(tiles.shape), "sum");
+  const [pixels, device] = [tiles.size(2), tiles.device];
+  const counts = zeros([TILES, TILES, LEVELS], { device }).scatterReduce(
+    2,
+    tiles,
+    ones(tiles.shape, { device }),
+    "sum",
+  );
   const clipped = counts.clamp({ max: Math.max(1, (clip * pixels) / LEVELS) });
   const spare = counts.sub(clipped).sumOver([2], { keepdim: true }).div(LEVELS);
   const tables = clipped
@@ -60,7 +67,7 @@ function equalized(brightness: Tensor, clip: number): Tensor {
     .mul((LEVELS - 1) / pixels);
   // One trilinear lookup blends the tables of the four nearest tiles.
   const across = (length: number): Tensor =>
-    arange(length, { dtype: DType.float32 }).mul(2).add(1).div(length).sub(1);
+    arange(length, { dtype: DType.float32, device }).mul(2).add(1).div(length).sub(1);
   const places = [
     brightness.mul(2).add(1).div(LEVELS).sub(1),
     across(width).expand([height, width]),

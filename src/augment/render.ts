@@ -15,25 +15,29 @@ export const PADDING_GREY = 114;
 /** Decoded photos by path, each at the size that its patches name. */
 export type PhotoPixels = ReadonlyMap<string, Pixels>;
 
-/** The patch's source rectangle, [1, 3, h, w] in bytes. Only it is copied, however large the photo. */
-function cut({ data, width: photoWidth }: Pixels, { source }: Patch): Tensor {
+/** The patch's source rectangle, [1, 3, h, w] in bytes. Only its rows are copied. */
+function cut({ data, width: photoWidth }: Pixels, { source }: Patch, device: string): Tensor {
   const { width, height } = sizeOf(source);
-  const rows = Buffer.allocUnsafe(width * height * 3);
-  for (let row = 0; row < height; row++) {
-    const start = ((source.y1 + row) * photoWidth + source.x1) * 3;
-    rows.set(data.subarray(start, start + width * 3), row * width * 3);
-  }
-  return fromBytes(rows, [1, height, width, 3], DType.uint8).permute([0, 3, 1, 2]);
+  const rows = data.subarray(source.y1 * photoWidth * 3, source.y2 * photoWidth * 3);
+  return fromBytes(rows, [1, height, photoWidth, 3], DType.uint8, device)
+    .narrow(2, source.x1, width)
+    .permute([0, 3, 1, 2]);
+}
+
+function resized(bytes: Tensor, size: number[]): Tensor {
+  // Only the CPU interpolates bytes. Elsewhere the half rounds them when they are stored.
+  if (bytes.device !== "cpu") return bytes.float().upsampleBilinear2d(size, false).add_(0.5);
+  return bytes
+    .contiguous({ memoryFormat: MemoryFormat.channelsLast })
+    .upsampleBilinear2d(size, false);
 }
 
 /** `canvas` is [H, W, 3]. */
-function paste(canvas: Tensor, pixels: Pixels, patch: Patch): void {
+function paste(canvas: Tensor, pixels: Pixels, patch: Patch, device: string): void {
   const { width, height } = sizeOf(patch.target);
   const [rows, columns] = patch.transpose ? [width, height] : [height, width];
-  let image = cut(pixels, patch);
-  if (image.size(2) !== rows || image.size(3) !== columns) {
-    image = image.upsampleBilinear2d([rows, columns], false);
-  }
+  let image = cut(pixels, patch, device);
+  if (image.size(2) !== rows || image.size(3) !== columns) image = resized(image, [rows, columns]);
   image = image.select(0, 0).permute(patch.transpose ? [2, 1, 0] : [1, 2, 0]);
   const flips = [...(patch.flipY ? [0] : []), ...(patch.flipX ? [1] : [])];
   const slot = canvas.narrow(0, patch.target.y1, height).narrow(1, patch.target.x1, width);
@@ -64,20 +68,24 @@ function recolor(canvas: Tensor, layers: Layer[]): Tensor {
 /** Draws views of one size as a network's input, [views, 3, H, W] from 0 to 1. */
 export function renderViews(views: View[], photos: PhotoPixels, runtime: Runtime): Tensor {
   const { width, height } = views[0]!;
+  const { device } = runtime;
   const blends = views.flatMap(({ layers }, view) =>
     layers.slice(1).map((layer, depth) => ({ layer, view, share: 1 / (depth + 2) })),
   );
   const layers = [...views.map((view) => view.layers[0]!), ...blends.map(({ layer }) => layer)];
   return noGrad(() => {
-    const canvas = full([layers.length, height, width, 3], PADDING_GREY, { dtype: DType.uint8 });
+    const canvas = full([layers.length, height, width, 3], PADDING_GREY, {
+      dtype: DType.uint8,
+      device,
+    });
     layers.forEach(({ patches, filters = [] }, at) => {
       for (const patch of patches) {
-        scope(() => paste(canvas.select(0, at), photos.get(patch.photo.path)!, patch));
+        scope(() => paste(canvas.select(0, at), photos.get(patch.photo.path)!, patch, device));
       }
       for (const filter of filters)
         scope(() => void canvas.select(0, at).copy_(applyFilter(canvas.select(0, at), filter)));
     });
-    const images = recolor(canvas.to(runtime.device, DType.uint8), layers);
+    const images = recolor(canvas, layers);
     blends.forEach(({ view, share }, at) => {
       images.select(0, view).lerp_(images.select(0, views.length + at), share);
     });

@@ -3,8 +3,8 @@ import { toNumber } from "./arguments.js";
 
 export function addRuntimeFlags(command: Command): Command {
   return command
-    .option("--device <name>", "cpu (the default), cuda or mps")
-    .option("--precision <name>", "bf16 or fp32; by default the faster on this hardware");
+    .option("--device <name>", "cpu, cuda, cuda:N or mps; by default a CUDA card if there is one")
+    .option("--precision <name>", "bf16, fp16 or fp32; by default the fastest on this hardware");
 }
 
 export function addInferenceFlags(command: Command): Command {

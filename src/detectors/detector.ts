@@ -11,8 +11,11 @@ export interface Target {
   weight?: number;
 }
 
+/** Keys the count of positives that losses were divided by, before its floor of 1. */
+export const DIVISOR = Symbol("divisor");
+
 /** Scalars by name, already weighted so that their sum is the loss. */
-export type Losses = Record<string, Tensor>;
+export type Losses = Record<string, Tensor> & { [DIVISOR]?: Tensor };
 
 export interface FeatureMap {
   /** [B, C, H / stride, W / stride] */

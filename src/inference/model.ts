@@ -21,5 +21,5 @@ export async function loadModel(path: string, options: RuntimeOptions & Monitore
     detector.dispose();
     throw error;
   }
-  return { card, runtime, detector: detector.setTraining(false).fuse() };
+  return { card, runtime, detector: detector.setTraining(false).fuse().useGraphs() };
 }

@@ -16,7 +16,8 @@ import { type Detector, roundUpSide } from "../detectors/detector.js";
 import { chunksOf, groupsOf } from "../lists/group.js";
 import { noGrad } from "../tensor/autograd.js";
 import { MemoryFormat } from "../tensor/dtype.js";
-import type { Runtime } from "../tensor/runtime.js";
+import { ALONE, dealt } from "../tensor/ranks.js";
+import { isOutOfMemory, memoryAdvice, type Runtime } from "../tensor/runtime.js";
 import { joinTiles, planTiles, quarters } from "./tiles.js";
 
 /** A patch this small is not divided, however crowded. */
@@ -50,11 +51,24 @@ export function plainPatch(photo: ScaledPhoto, source: Box, turn: Orientation = 
   return { photo, source, target, ...turn };
 }
 
-/**
- * What the detector finds in each patch, in the pixels of the patch's photo. Where its queries or
- * proposals may have run out, it searches the patch again in quarters.
- */
+/** What the detector finds in each patch, in the pixels of the patch's photo. Ranks share the work. */
 export function predictPatches(
+  predictor: Predictor,
+  patches: readonly Patch[],
+  photos: PhotoPixels,
+  minScore: number,
+): Detection[][] {
+  const { ranks = ALONE } = predictor.runtime;
+  try {
+    const all = ranks.gather(search(predictor, dealt(patches, ranks), photos, minScore));
+    return patches.map((_, at) => all[at % ranks.count]![Math.floor(at / ranks.count)]!);
+  } catch (error) {
+    throw isOutOfMemory(error) ? memoryAdvice(predictor.runtime, "--size") : error;
+  }
+}
+
+/** Where queries or proposals may have run out, a patch is searched again in quarters. */
+function search(
   { detector, runtime }: Predictor,
   patches: readonly Patch[],
   photos: PhotoPixels,
@@ -93,7 +107,7 @@ export function predictPatches(
     const { photo, source, flipX, flipY, transpose } = patches[at]!;
     const tiles = quarters(source);
     const parts = tiles.map(({ window }) => plainPatch(photo, window, { flipX, flipY, transpose }));
-    found[at] = joinTiles(tiles, predictPatches({ detector, runtime }, parts, photos, minScore));
+    found[at] = joinTiles(tiles, search({ detector, runtime }, parts, photos, minScore));
   }
   return found;
 }

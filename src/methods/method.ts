@@ -57,6 +57,8 @@ export interface Method<Saved = unknown> {
   losses?(step: Step, pass: Pass): Losses;
   /** Replaces the plain sum of all losses, the detector's included. */
   total?(step: Step, losses: Losses): Tensor;
+  /** Hears each step's losses, in order. On a GPU they come a few steps late. */
+  observe?(losses: Record<string, number>): void;
   /** JSON from which `restore` continues exactly. */
   save?(): Saved;
   restore?(saved: Saved): void;

@@ -48,12 +48,24 @@ export class BatchNorm2d extends Module {
   }
 }
 
+/** By then a plain mean moves less than any layer's own momentum. */
+export const PACED_STEPS = 34;
+
+function normsOf(network: Module): BatchNorm2d[] {
+  return [...network.modules()].flatMap(([, module]) =>
+    module instanceof BatchNorm2d && !module.settings.frozen ? [module] : [],
+  );
+}
+
+/** What a forward pass in training changes. */
+export function runningStatistics(network: Module): Tensor[] {
+  return normsOf(network).flatMap(({ runningMean, runningVar }) => [runningMean, runningVar]);
+}
+
 /**
  * Makes a network's running statistics a plain mean over its first steps. They start at a variance
  * of 1, of which the usual momentum leaves enough to spoil a short run's inference.
  */
 export function paceStatistics(network: Module, stepsTaken: number): void {
-  for (const [, module] of network.modules()) {
-    if (module instanceof BatchNorm2d) module.leastMomentum = 1 / (stepsTaken + 1);
-  }
+  for (const norm of normsOf(network)) norm.leastMomentum = 1 / (stepsTaken + 1);
 }

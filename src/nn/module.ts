@@ -4,6 +4,7 @@ import { foreachCopy_ } from "../tensor/operators.generated.js";
 import type { Runtime } from "../tensor/runtime.js";
 import { scope } from "../tensor/scope.js";
 import { Tensor } from "../tensor/tensor.js";
+import { Replays } from "./replays.js";
 
 /** Tensors by their dotted field paths, such as `layers.2.conv.weight`. */
 export type State = Map<string, Tensor>;
@@ -19,6 +20,7 @@ export function parameter(tensor: Tensor): Tensor {
  */
 export abstract class Module {
   #training = true;
+  #replays: Replays | undefined;
 
   get training(): boolean {
     return this.#training;
@@ -78,17 +80,39 @@ export abstract class Module {
     return this;
   }
 
+  /** Lets this network and those in it repeat their work as CUDA graphs. Drops any that they have. */
+  useGraphs(): this {
+    for (const [, module] of this.modules()) {
+      module.#replays?.clear();
+      module.#replays ??= new Replays(() => [...module.parameters().values()]);
+    }
+    return this;
+  }
+
+  /**
+   * A stretch of the forward pass whose kernels follow from the shape of `images` alone, and that
+   * reads nothing back. What it returns is plain data.
+   */
+  protected repeatable<Out>(stretch: string, images: Tensor, body: (images: Tensor) => Out): Out {
+    if (!this.#replays) return body(images);
+    return this.#replays.run(`${stretch} ${this.#training}`, images, body);
+  }
+
   /** Lets a layer prepare a faster form of itself from its present weights, or drop that form. */
   protected setFused?(fused: boolean): void;
 
   /** For inference, until `unfuse`. Weights that change meanwhile are not seen. */
   fuse(): this {
+    this.#replays?.clear();
     for (const [, module] of this.modules()) noGrad(() => module.setFused?.(true));
     return this;
   }
 
   unfuse(): this {
-    for (const [, module] of this.modules()) module.setFused?.(false);
+    for (const [, module] of this.modules()) {
+      module.#replays?.clear();
+      module.setFused?.(false);
+    }
     return this;
   }
 

@@ -1,6 +1,6 @@
 import { groupsOf } from "../lists/group.js";
 import { noGrad } from "../tensor/autograd.js";
-import { MemoryFormat } from "../tensor/dtype.js";
+import { DType, MemoryFormat } from "../tensor/dtype.js";
 import { foreachNorm, full, fusedAdamW_, fusedSgd_, stack } from "../tensor/operators.generated.js";
 import type { Tensor } from "../tensor/tensor.js";
 import { disposeState, type State, withPrefix } from "./module.js";
@@ -27,6 +27,11 @@ interface Slot {
   gradient: Tensor;
 }
 
+interface Guards {
+  gradScale: Tensor;
+  foundInf: Tensor;
+}
+
 /** Updates all parameters in one fused call for each rate and decay. */
 export class Optimizer {
   readonly #momentum: State;
@@ -45,10 +50,16 @@ export class Optimizer {
   }
 
   /**
-   * `gradients` follow the order of `parameters`, and `count` is 1 on the first step. Returns
-   * false, and changes nothing, where a gradient is not finite.
+   * `gradients` follow the order of `parameters`, and `count` is 1 on the first step. They are
+   * divided by `scale`. Returns a scalar: 1 where they or `loss` are not finite, and nothing has
+   * then changed; otherwise 0. Nothing is read back from the device.
    */
-  step(gradients: (Tensor | null)[], learningRate: number, count: number): boolean {
+  step(
+    gradients: (Tensor | null)[],
+    learningRate: number,
+    count: number,
+    { scale, loss }: { scale?: Tensor; loss?: Tensor } = {},
+  ): Tensor {
     return noGrad(() => {
       const slots = [...this.parameters].flatMap(([name, weight], at): Slot[] => {
         // The fused kernels walk raw memory, so a gradient must lie exactly as its weight does.
@@ -57,40 +68,58 @@ export class Optimizer {
         return gradient ? [{ name, weight, gradient }] : [];
       });
       const norm = stack(foreachNorm(slots.map(({ gradient }) => gradient))).norm();
-      if (!Number.isFinite(norm.item())) return false;
-      const gradScale = norm.div(this.settings.maxGradientNorm).clamp({ min: 1 });
+      const foundInf = norm
+        .add(loss ?? 0)
+        .isFinite()
+        .eq(0)
+        .float();
+      const excess = norm.div(this.settings.maxGradientNorm);
+      const guards = {
+        foundInf,
+        gradScale: scale ? excess.maximum(scale) : excess.clamp({ min: 1 }),
+      };
       const { weightDecay, rateShare } = this.settings;
       const shareOf = ({ name }: Slot): number => rateShare?.(name) ?? 1;
       const decayOf = ({ weight }: Slot): number => (weight.shape.length > 1 ? weightDecay : 0);
       for (const group of groupsOf(slots, (slot) => `${shareOf(slot)} ${decayOf(slot)}`)) {
         const [rate, decay] = [learningRate * shareOf(group[0]!), decayOf(group[0]!)];
-        this.#update(group, { learningRate: rate, count, decay, gradScale });
+        this.#update(group, { learningRate: rate, count, decay, guards });
       }
-      return true;
+      return foundInf;
     });
   }
 
   #update(
     group: Slot[],
-    step: { learningRate: number; count: number; decay: number; gradScale: Tensor },
+    step: { learningRate: number; count: number; decay: number; guards: Guards },
   ): void {
-    const { learningRate: rate, count, decay, gradScale } = step;
+    const { learningRate: rate, count, decay, guards } = step;
     const weights = group.map(({ weight }) => weight);
     const gradients = group.map(({ gradient }) => gradient);
     const momentum = group.map(({ name }) => this.#momentum.get(name)!);
     if (this.settings.kind === "sgd") {
-      fusedSgd_(weights, gradients, momentum, decay, SGD_MOMENTUM, rate, 0, true, false, false, {
-        gradScale,
-      });
+      fusedSgd_(
+        weights,
+        gradients,
+        momentum,
+        decay,
+        SGD_MOMENTUM,
+        rate,
+        0,
+        true,
+        false,
+        false,
+        guards,
+      );
       return;
     }
     const variance = group.map(({ name }) => this.#variance.get(name)!);
-    const counter = full([], count, { dtype: gradScale.dtype, device: gradScale.device });
+    const counter = full([], count, { dtype: DType.float32, device: weights[0]!.device });
     const counts = group.map(() => counter);
     const { beta1, beta2, eps } = ADAM;
     // prettier-ignore
     fusedAdamW_(weights, gradients, momentum, variance, [], counts, rate, beta1, beta2, decay, eps,
-      false, false, { gradScale });
+      false, false, guards);
   }
 
   state(): State {

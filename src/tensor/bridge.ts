@@ -25,7 +25,8 @@ export interface Hardware {
   cpu: Record<string, boolean | number | string>;
   threads: number;
   oneDnn: boolean;
-  cuda: boolean;
+  /** CUDA devices. */
+  gpus: number;
   mps: boolean;
 }
 
@@ -36,17 +37,33 @@ export interface Bridge {
   schemaOf(operator: number): Schema;
   /** An `undefined` argument takes the schema's default. */
   callOperator(operator: number, args: unknown[]): unknown;
-  fromBytes(values: ArrayBufferView, shape: readonly number[], dtype: DType): Tensor;
+  fromBytes(
+    values: ArrayBufferView,
+    shape: readonly number[],
+    dtype: DType,
+    device: string,
+  ): Tensor;
   toBytes(tensor: Tensor): ArrayBuffer;
   describe(tensor: Tensor): TensorFacts;
   freeHandles(handles: number[]): void;
   liveTensors(): number;
-  grad(output: Tensor, inputs: readonly Tensor[]): (Tensor | null)[];
+  /** `seeds` are the gradients of the outputs; a scalar output needs none. */
+  grad(
+    outputs: readonly Tensor[],
+    inputs: readonly Tensor[],
+    seeds: readonly Tensor[],
+  ): (Tensor | null)[];
   /** Returns the mode that was in force. */
   setGradMode(enabled: boolean): boolean;
   setThreads(count: number): void;
   setSeed(seed: number): void;
   hardware(): Hardware;
+  /** Makes `cuda:N` the current device. Returns whether it computes in bf16. */
+  useGpu(device: string): boolean;
+  /** Returns the share of the card that is then free. */
+  releaseGpuMemory(): number;
+  /** While on, cuDNN times its kernels for each new shape of convolution, and keeps the fastest. */
+  setAutotuning(enabled: boolean): void;
 }
 
 let attached: Bridge | undefined;

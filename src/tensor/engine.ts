@@ -2,7 +2,8 @@ import { createRequire } from "node:module";
 import { availableParallelism } from "node:os";
 import type { Monitored } from "../files/progress.js";
 import { attachBridge, type Bridge } from "./bridge.js";
-import { findOrInstallEngine, type Installation } from "./setup/installation.js";
+import { attachGraphs, type GraphAddon } from "./graph.js";
+import { findOrInstallEngine, type Installation, loadAddon } from "./setup/installation.js";
 import { Tensor } from "./tensor.js";
 
 let starting: Promise<Installation> | undefined;
@@ -16,6 +17,14 @@ async function start(monitor: Monitored): Promise<Installation> {
   // libtorch counts the machine's physical cores, even where this process may use fewer.
   loaded.setThreads(Math.min(loaded.hardware().threads, allowedCores));
   attachBridge(loaded);
+  if (loaded.hardware().gpus > 0) {
+    const graphs = await loadAddon<GraphAddon>("graphs", installation.libtorch, monitor);
+    if (typeof graphs !== "string") attachGraphs(graphs);
+    else {
+      const text = `Small networks will be slower on the GPU, without CUDA graphs. Set CUDA_HOME to a CUDA toolkit to have them.\n${graphs}`;
+      monitor.onProgress?.({ kind: "warning", text });
+    }
+  }
   return installation;
 }
 

@@ -155,6 +155,11 @@ export abstract class TensorOperators extends Scoped {
     return dispatch("aten::flip", [this, dims]);
   }
 
+  /** `aten::unflatten_dense_tensors(Tensor flat, Tensor[] tensors) -> Tensor[]` */
+  unflattenAll(tensors: readonly Tensor[]): Tensor[] {
+    return dispatch("aten::unflatten_dense_tensors", [this, tensors]);
+  }
+
   /** `aten::constant_pad_nd(Tensor self, SymInt[] pad, Scalar value=0) -> Tensor` */
   pad(pad: readonly number[], options: { value?: number } = {}): Tensor {
     return dispatch("aten::constant_pad_nd", [this, pad, options.value]);
@@ -271,6 +276,11 @@ export abstract class TensorOperators extends Scoped {
     return dispatch("aten::div.Tensor", [this, other]);
   }
 
+  /** `aten::add_.Tensor(Tensor(a!) self, Tensor other, *, Scalar alpha=1) -> Tensor(a!)` */
+  add_(other: Tensor | number, options: { alpha?: number } = {}): Tensor {
+    return dispatch("aten::add_.Tensor", [this, other, options.alpha]);
+  }
+
   /** `aten::mul_.Tensor(Tensor(a!) self, Tensor other) -> Tensor(a!)` */
   mul_(other: Tensor | number): Tensor {
     return dispatch("aten::mul_.Tensor", [this, other]);
@@ -369,6 +379,11 @@ export abstract class TensorOperators extends Scoped {
   /** `aten::gt.Scalar(Tensor self, Scalar other) -> Tensor` */
   gt(other: number): Tensor {
     return dispatch("aten::gt.Scalar", [this, other]);
+  }
+
+  /** `aten::isfinite(Tensor self) -> Tensor` */
+  isFinite(): Tensor {
+    return dispatch("aten::isfinite", [this]);
   }
 
   /** `aten::nan_to_num(Tensor self, float? nan=None, float? posinf=None, float? neginf=None) -> Tensor` */
@@ -709,6 +724,24 @@ export abstract class TensorOperators extends Scoped {
       algorithm,
     ]);
   }
+
+  /** `aten::_amp_update_scale_(Tensor(a!) self, Tensor(b!) growth_tracker, Tensor found_inf, float scale_growth_factor, float scale_backoff_factor, int growth_interval) -> Tensor(a!)` */
+  updateLossScale_(
+    growthTracker: Tensor,
+    foundInf: Tensor,
+    scaleGrowthFactor: number,
+    scaleBackoffFactor: number,
+    growthInterval: number,
+  ): Tensor {
+    return dispatch("aten::_amp_update_scale_", [
+      this,
+      growthTracker,
+      foundInf,
+      scaleGrowthFactor,
+      scaleBackoffFactor,
+      growthInterval,
+    ]);
+  }
 }
 
 /** `aten::zeros(SymInt[] size, *, ScalarType? dtype=None, Layout? layout=None, Device? device=None, bool? pin_memory=None) -> Tensor` */
@@ -787,6 +820,11 @@ export function arange(
     options.device,
     options.pinMemory,
   ]);
+}
+
+/** `aten::flatten_dense_tensors(Tensor[] tensors) -> Tensor` */
+export function flattenAll(tensors: readonly Tensor[]): Tensor {
+  return dispatch("aten::flatten_dense_tensors", [tensors]);
 }
 
 /** `aten::cat(Tensor[] tensors, int dim=0) -> Tensor` */

@@ -36,11 +36,12 @@ export abstract class Scoped {
 const openScopes: Scoped[][] = [];
 
 /** Looks through arrays and plain objects only: class instances own their tensors. */
-function tensorsIn(value: unknown, found: Scoped[] = []): Scoped[] {
+export function tensorsIn(value: unknown, found: Scoped[] = []): Scoped[] {
   if (typeof value !== "object" || value === null) return found;
   if (value instanceof Scoped) found.push(value);
-  else if (Array.isArray(value) || Object.getPrototypeOf(value) === Object.prototype) {
-    for (const item of Object.values(value)) tensorsIn(item, found);
+  else if (Array.isArray(value)) for (const item of value) tensorsIn(item, found);
+  else if (Object.getPrototypeOf(value) === Object.prototype) {
+    for (const key of Reflect.ownKeys(value)) tensorsIn(Reflect.get(value, key), found);
   }
   return found;
 }

@@ -1,4 +1,5 @@
 import { bridge, primitive, type TensorFacts } from "./bridge.js";
+import { supplied } from "./constants.js";
 import { DType } from "./dtype.js";
 import { TensorOperators } from "./operators.generated.js";
 import { scope } from "./scope.js";
@@ -62,8 +63,13 @@ export class Tensor extends TensorOperators {
   }
 }
 
-export function fromBytes(bytes: ArrayBufferView, shape: readonly number[], dtype: DType): Tensor {
-  return bridge().fromBytes(bytes, shape, dtype);
+export function fromBytes(
+  bytes: ArrayBufferView,
+  shape: readonly number[],
+  dtype: DType,
+  device = "cpu",
+): Tensor {
+  return supplied(() => bridge().fromBytes(bytes, shape, dtype, device));
 }
 
 export function floatTensor(
@@ -72,13 +78,13 @@ export function floatTensor(
   device = "cpu",
 ): Tensor {
   const packed = values instanceof Float32Array ? values : new Float32Array(values);
-  return scope(() => fromBytes(packed, shape, DType.float32).to(device, DType.float32));
+  return fromBytes(packed, shape, DType.float32, device);
 }
 
 /** A one-dimensional int64 tensor, as indexing operators need. */
 export function indexTensor(values: readonly number[], device = "cpu"): Tensor {
   const packed = new Int32Array(values);
-  return scope(() => fromBytes(packed, [values.length], DType.int32).to(device, DType.int64));
+  return scope(() => fromBytes(packed, [values.length], DType.int32, device).cast(DType.int64));
 }
 
 export function liveTensors(): number {

@@ -9,16 +9,14 @@ import { predictPhotos, type Predictor, whileFused } from "../inference/predict.
 import { chunksOf } from "../lists/group.js";
 import { meanOfDefined } from "../lists/numbers.js";
 import { Random } from "../random/random.js";
+import { ALONE } from "../tensor/ranks.js";
 import type { Plan, TrainingData } from "./plan.js";
 import type { Budget } from "./schedule.js";
 
-/** One examination should cost about 2% of a run: pixels for each second, and in all. */
-const PIXELS_PER_SECOND = 0.2e6;
+/** An exam takes this share of a budget of time, and never more than these pixels. */
+const TIME_SHARE = 0.02;
 const MOST_PIXELS = 200e6;
-/** A heavy detector's first exam stops at this share of a budget of time, and later ones follow it. */
-const MOST_TIME_SHARE = 0.02;
-const MOST_THOROUGHNESS = 3;
-const LEAST_PHOTOS = 4;
+const LEAST_PHOTOS = { usual: 4, thorough: 12 };
 /** During a run, training photos only guard against a collapse, for which few will do. */
 const GUARD_PHOTOS = 48;
 const PHOTOS_AT_ONCE = 4;
@@ -37,10 +35,10 @@ export interface Exam {
 export class Examiner {
   /** Whether the photos are ones that the model does not learn from. */
   readonly unseen: boolean;
-  #photos: LabeledPhoto[];
-  #usualCount: number;
-  /** Infinite once the first exam has set the number of photos. */
-  #secondsAllowed: number;
+  readonly #photos: LabeledPhoto[];
+  readonly #seconds: number;
+  /** The photos that fit an exam's time, once the first exam has measured that. */
+  #affordable: number | undefined;
 
   constructor(
     private readonly plan: Plan,
@@ -49,33 +47,32 @@ export class Examiner {
     budget: Budget,
   ) {
     this.unseen = validation.length > 0;
-    this.#secondsAllowed = "seconds" in budget ? budget.seconds * MOST_TIME_SHARE : Infinity;
-    const pixels = Math.min(
-      MOST_PIXELS,
-      "seconds" in budget ? budget.seconds * PIXELS_PER_SECOND : Infinity,
-    );
-    const affordable = Math.max(LEAST_PHOTOS, Math.floor(pixels / plan.recipe.size ** 2));
+    this.#seconds = "seconds" in budget ? budget.seconds * TIME_SHARE : Infinity;
     this.#photos = new Random(plan.recipe.seed, "exam")
       .shuffled(this.unseen ? validation : labeled)
-      .slice(0, affordable);
-    this.#usualCount = Math.min(this.#photos.length, this.unseen ? Infinity : GUARD_PHOTOS);
+      .slice(0, Math.max(LEAST_PHOTOS.usual, MOST_PIXELS / plan.recipe.size ** 2));
+  }
+
+  #countFor(kind: keyof typeof LEAST_PHOTOS): number {
+    const wanted = kind === "usual" && !this.unseen ? GUARD_PHOTOS : Infinity;
+    const affordable = Math.max(LEAST_PHOTOS[kind], this.#affordable ?? Infinity);
+    return Math.min(this.#photos.length, wanted, affordable);
   }
 
   /** How many times the usual exam's photos a thorough one takes. It chooses the thresholds. */
   get thoroughness(): number {
-    return this.#photos.length / this.#usualCount;
+    return this.#countFor("thorough") / this.#countFor("usual");
   }
 
   async examine(predictor: Predictor, isThorough = false): Promise<Exam> {
+    const { ranks = ALONE } = predictor.runtime;
     const { recipe, objectSide, classes } = this.plan;
     const photos: ExaminedPhoto[] = [];
-    const deadline = performance.now() + 1000 * this.#secondsAllowed;
-    this.#secondsAllowed = Infinity;
+    const startedAt = performance.now();
+    let affordable = Infinity;
+    const chosen = this.#photos.slice(0, this.#countFor(isThorough ? "thorough" : "usual"));
     await whileFused(predictor.detector, async () => {
-      for (const some of chunksOf(
-        this.#photos.slice(0, isThorough ? undefined : this.#usualCount),
-        PHOTOS_AT_ONCE,
-      )) {
+      for (const some of chunksOf(chosen, PHOTOS_AT_ONCE * ranks.count)) {
         const pixels = await this.store.load(some.map((photo) => scaledPhoto(photo, recipe.size)));
         const sound = some.filter(({ path }) => pixels.has(path));
         const scaled = sound.map((photo) => scaledPhoto(photo, recipe.size));
@@ -90,12 +87,13 @@ export class Examiner {
           );
           photos.push({ photo, truth, detections });
         });
-        if (performance.now() < deadline || photos.length < LEAST_PHOTOS) continue;
-        this.#usualCount = photos.length;
-        this.#photos = this.#photos.slice(0, MOST_THOROUGHNESS * photos.length);
-        break;
+        if (this.#affordable !== undefined) continue;
+        const seconds = Math.max(...ranks.gather(performance.now() - startedAt)) / 1000;
+        affordable = Math.floor((Math.max(1, photos.length) * this.#seconds) / seconds);
+        if (affordable <= photos.length) break;
       }
     });
+    this.#affordable ??= Math.max(affordable, photos.length);
     const precisions = averagePrecisions(photos, classes.length);
     return {
       photos,

@@ -8,10 +8,12 @@ import type { Step } from "../methods/method.js";
 import { copyState, disposeState, type State, withPrefix } from "../nn/module.js";
 import { Random } from "../random/random.js";
 import { noGrad } from "../tensor/autograd.js";
+import { dealt } from "../tensor/ranks.js";
+import { type Batch, partOf } from "./batch.js";
 import { checkpointFile, freshCheckpoint } from "./checkpoint.js";
 import type { Exam, Examiner } from "./examiner.js";
 import { deservesKeeping, type History, RunningMeans } from "./history.js";
-import type { Batch, Learner } from "./learner.js";
+import type { Learner } from "./learner.js";
 import type { Plan } from "./plan.js";
 import { LabeledSampler } from "./sampler.js";
 import { type Budget, Clock, type ClockReading } from "./schedule.js";
@@ -24,6 +26,8 @@ const CHECKPOINT_SECONDS = 60;
 /** For writing the model and its report. */
 const CLOSING_SECONDS = 2;
 const MOST_SETBACKS = 5;
+/** The host queues this many steps for a GPU before it waits for their losses. */
+const QUEUED_STEPS = 8;
 
 export interface Run extends Monitored {
   plan: Plan;
@@ -59,18 +63,20 @@ async function nextBatch(
     views.flatMap(patchesOf).map(({ photo }) => photo);
   const added = (await learner.method.views?.(step)) ?? [];
   const kept = labeled.slice(0, Math.max(1, labeled.length - added.length));
-  const pixels = await store.load(photosOf([...kept, ...added]));
+  const own = partOf({ views: [...kept, ...added], labeledCount: kept.length }, learner.ranks);
+  const pixels = await store.load(photosOf(own.views));
   // These decode on sharp's threads while this step computes.
-  void store.load(photosOf(upcoming.slice(0, kept.length)));
+  void store.load(photosOf(dealt(upcoming.slice(0, kept.length), learner.ranks)));
   const isSound = (view: TrainingView): boolean =>
     photosOf([view]).every(({ path }) => pixels.has(path));
-  const views = kept.filter(isSound);
-  return { views: [...views, ...added.filter(isSound)], labeledCount: views.length, pixels };
+  const labeledCount = own.views.slice(0, own.labeledCount).filter(isSound).length;
+  return { views: own.views.filter(isSound), labeledCount, pixels };
 }
 
 /** The one training loop. `best` is scratch space for the weights that it keeps. */
 async function loop(run: Run, best: State): Promise<Outcome> {
   const { plan, learner, examiner, checkpointPath, onProgress, signal } = run;
+  const { ranks, runtime } = learner;
   const state = new Map([...learner.state(), ...withPrefix("best", best)]);
   const resumes = existsSync(checkpointPath);
   const saved = resumes ? await checkpointFile.readContent(checkpointPath) : freshCheckpoint();
@@ -86,14 +92,13 @@ async function loop(run: Run, best: State): Promise<Outcome> {
     progress: clock.progress,
     seconds: clock.seconds,
   });
-  const save = (): Promise<void> =>
-    checkpointFile.write(
-      checkpointPath,
-      { clock: clock.read(), history, method: learner.method.save?.() },
-      state,
-    );
+  const save = async (): Promise<void> => {
+    if (ranks.rank > 0) return;
+    const content = { clock: clock.read(), history, method: learner.method.save?.() };
+    await checkpointFile.write(checkpointPath, content, state);
+  };
   const score = (isThorough?: boolean): Promise<Exam> =>
-    examiner.examine({ detector: learner.average, runtime: learner.runtime }, isThorough);
+    examiner.examine({ detector: learner.average, runtime: { ...runtime, ranks } }, isThorough);
   const examine = async (): Promise<Exam | undefined> => {
     const started = clock.seconds;
     const exam = await score();
@@ -110,8 +115,19 @@ async function loop(run: Run, best: State): Promise<Outcome> {
   const sampler = new LabeledSampler(plan);
   const means = new RunningMeans();
   let upcoming = sampler.views(clock.steps);
-  let savedAt = clock.seconds;
-  while (clock.progress < 1 && history.setbacks < MOST_SETBACKS && !signal?.aborted) {
+  const read = (): void => {
+    const results = learner.read();
+    if (results.some(({ losses }) => !losses)) history.setbacks++;
+    for (const { losses, pseudoLabeled } of results) if (losses) means.add(losses, pseudoLabeled);
+  };
+  const queuedSteps = runtime.device === "cpu" ? 1 : QUEUED_STEPS;
+  // Any rank may die, so there is a checkpoint from the first step on.
+  let savedAt = ranks.count > 1 ? -Infinity : clock.seconds;
+  const goesOn = (): boolean =>
+    clock.progress < 1 &&
+    history.setbacks < MOST_SETBACKS &&
+    !ranks.gather(signal?.aborted).some(Boolean);
+  while (goesOn()) {
     const { steps: index, progress, plannedSteps } = clock;
     const step = {
       index,
@@ -120,20 +136,23 @@ async function loop(run: Run, best: State): Promise<Outcome> {
       random: new Random(plan.recipe.seed, "method", index),
     };
     const batch = await nextBatch(run, step, upcoming, (upcoming = sampler.views(index + 1)));
-    if (batch.views.length > 0) {
-      const losses = learner.learn(step, batch, 0.5 ** history.setbacks);
-      if (losses) means.add(losses, batch.views.slice(batch.labeledCount));
-      else history.setbacks++;
+    const partCount = learner.partCount;
+    if (batch.views.length > 0 || ranks.count > 1)
+      learner.learn(step, batch, 0.5 ** history.setbacks);
+    if (learner.partCount > partCount) {
+      const text = `${runtime.device} is short of memory, so each batch goes through in ${learner.partCount} parts.`;
+      onProgress?.({ kind: "note", text });
     }
-    clock.tick();
+    clock.tick((spent) => Math.max(...ranks.gather(spent)));
 
-    if (crosses(progress, clock.progress, STRETCHES_IN_RUN) && !means.isEmpty) {
-      history.stretches.push({ ...moment(), ...means.take() });
-    }
+    const endsStretch = crosses(progress, clock.progress, STRETCHES_IN_RUN);
+    if (endsStretch || learner.unreadSteps >= queuedSteps) read();
+    if (endsStretch && !means.isEmpty) history.stretches.push({ ...moment(), ...means.take() });
     const isRested = clock.steps - (history.exams.at(-1)?.step ?? 0) >= STEPS_BETWEEN_EXAMS;
     if (crosses(progress, clock.progress, EXAMS_IN_RUN) && clock.progress < 1 && isRested)
       await examine();
-    if (clock.seconds - savedAt >= CHECKPOINT_SECONDS && clock.progress < 1) {
+    const isSaveDue = clock.seconds - savedAt >= CHECKPOINT_SECONDS && learner.unreadSteps === 0;
+    if (isSaveDue && clock.progress < 1) {
       await save();
       savedAt = clock.seconds;
     }
@@ -148,6 +167,7 @@ async function loop(run: Run, best: State): Promise<Outcome> {
     await nextTurn();
   }
 
+  read();
   const diverged = history.setbacks >= MOST_SETBACKS;
   const status = diverged ? "diverged" : clock.progress < 1 ? "interrupted" : "finished";
   // Before the last exam, which a run that was never interrupted would not have sat here.

@@ -4,6 +4,7 @@ import { type MethodConfig, methodSchema } from "../methods/config.js";
 import { optimizerKinds } from "../nn/optimizer.js";
 
 const share = z.number().min(0).max(1);
+export const MOST_BATCH = 1024;
 const pixels = z.int().min(32).max(30_000);
 
 /** How to train. A `--config` file holds any of these; what it leaves out is chosen from the data. */
@@ -20,7 +21,7 @@ export const recipeSchema = z.strictObject({
   /** The side of the square views that the network trains on; `none` takes whole photos. */
   crop: z.union([pixels.max(4096), z.literal("none")]).optional(),
   /** Views in a step, labelled and unlabelled together. */
-  batch: z.int().min(1).max(1024).optional(),
+  batch: z.int().min(1).max(MOST_BATCH).optional(),
   seed: z.int().min(0).default(0),
   optimizer: z.enum(optimizerKinds).default("adamw"),
   /** The peak rate. By default the detector's own for AdamW, and 0.01 for SGD. */

@@ -67,10 +67,10 @@ export class Clock {
     return pace * (this.budget.steps - this.steps);
   }
 
-  /** Counts a finished step. */
-  tick(): void {
+  /** Counts a finished step. Ranks have clocks of their own, so they `agree` on the share spent. */
+  tick(agree: (spent: number) => number): void {
     this.steps++;
-    this.#progress = Math.min(1, Math.max(this.#progress, this.#spent()));
+    this.#progress = Math.min(1, Math.max(this.#progress, agree(this.#spent())));
   }
 
   #spent(): number {

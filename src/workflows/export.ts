@@ -33,7 +33,12 @@ export async function exportModel({
   ...given
 }: ExportOptions): Promise<ExportResult> {
   const { model, onnx, width, height } = parseOptions(optionsSchema, given);
-  const { card, detector } = await loadModel(model, { precision: "fp32", onProgress, signal });
+  const { card, detector } = await loadModel(model, {
+    device: "cpu",
+    precision: "fp32",
+    onProgress,
+    signal,
+  });
   try {
     const usual = Math.min(4096, card.size);
     const size = { width: roundUpSide(width ?? usual), height: roundUpSide(height ?? usual) };

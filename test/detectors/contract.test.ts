@@ -10,6 +10,7 @@ import { copyState } from "../../src/nn/module.js";
 import { Optimizer } from "../../src/nn/optimizer.js";
 import { gradients, noGrad } from "../../src/tensor/autograd.js";
 import { bridge } from "../../src/tensor/bridge.js";
+import { DType } from "../../src/tensor/dtype.js";
 import { startEngine } from "../../src/tensor/engine.js";
 import { cat, stack, zeros } from "../../src/tensor/operators.generated.js";
 import { chooseRuntime, type Runtime } from "../../src/tensor/runtime.js";
@@ -17,6 +18,7 @@ import { scope } from "../../src/tensor/scope.js";
 import { liveTensors, type Tensor } from "../../src/tensor/tensor.js";
 import { loadStartingWeights } from "../../src/training/starting-weights.js";
 import { writeSafetensors } from "../../src/nn/safetensors.js";
+import { device } from "../device.js";
 import { scratchFolder } from "../scratch.js";
 
 const boxes = [
@@ -26,7 +28,7 @@ const boxes = [
 const targets = [boxes, []].map((own) => ({ boxes: own, ignored: [] }));
 
 function scene(): Tensor {
-  const images = zeros([2, 3, 64, 96]).uniform_({ to: 0.2 });
+  const images = zeros([2, 3, 64, 96]).uniform_({ to: 0.2 }).to(device, DType.float32);
   for (const { x1, y1, x2, y2, classId } of boxes) {
     images
       .select(0, 0)
@@ -74,7 +76,7 @@ describe.each([
   beforeAll(async () => {
     await startEngine();
     bridge().setSeed(0);
-    runtime = chooseRuntime({ precision: "fp32" });
+    runtime = chooseRuntime({ device, precision: "fp32" });
     [detector, images] = [buildDetector(config).place(runtime), scope(scene)];
     const parameters = detector.parameters();
     const settings = { kind: "adamw", weightDecay: 0, maxGradientNorm: 10 } as const;
@@ -101,7 +103,7 @@ describe.each([
 
   it("trains in bf16 on a batch without boxes, and leaks no tensor", () => {
     const before = liveTensors();
-    const fast = chooseRuntime({ precision: "bf16" });
+    const fast = chooseRuntime({ device, precision: "bf16" });
     const copy = copyOf(fast).setTraining(true);
     const empty = [targets[1]!, { boxes: [], ignored: boxes, weight: 0.5 }];
     scope(() => {
@@ -123,7 +125,7 @@ describe.each([
   });
 
   it("keeps boxes in bounds at any aspect", () => {
-    const [all] = scope(() => found(detector, zeros([1, 3, 160, 32]).uniform_(), 0));
+    const [all] = scope(() => found(detector, zeros([1, 3, 160, 32], { device }).uniform_(), 0));
     expect(all!.length).toBeGreaterThan(0);
     expect(all!.filter(({ x1, y1, x2, y2 }) => x1 < 0 || y1 < 0 || x2 > 32 || y2 > 160)).toEqual(
       [],
@@ -142,7 +144,9 @@ describe.each([
   it("carries its classes by name into a model that lists others", async () => {
     const path = `${scratchFolder()}/model.safetensors`;
     await writeSafetensors(path, detector.state(), {});
-    const tuned = buildDetector({ ...config, classCount: 3 }).setTraining(false);
+    const tuned = buildDetector({ ...config, classCount: 3 })
+      .place(runtime)
+      .setTraining(false);
     const card = { classes: ["red", "green"] } as never;
     const omissions = await loadStartingWeights(tuned, ["blue", "Green", "red"], {
       name: "model",
@@ -163,7 +167,7 @@ describe.each([
   });
 
   it("gives the same objects under ONNX Runtime, on an image other than the recorded one", async () => {
-    const copy = copyOf().fuse();
+    const copy = copyOf(chooseRuntime({ device: "cpu", precision: "fp32" })).fuse();
     const thresholds = {
       thresholds: [0.2, 0.3],
       sizeThresholds: [
@@ -177,7 +181,7 @@ describe.each([
     const image = scope(() => images.narrow(0, 0, 1).pad([0, 32], { value: 0.1 }));
     const { objects } = await session.run({ image: new OnnxTensor(image.floats(), image.shape) });
     const expected = countedDetections(
-      found(copy, image, 0.1)[0]!.map((box) => withSizeBand(box)),
+      found(detector, image, 0.1)[0]!.map((box) => withSizeBand(box)),
       thresholds,
     ).flatMap(({ x1, y1, x2, y2, score, classId }) => [x1, y1, x2, y2, score, classId]);
     expect(expected.length).toBeGreaterThan(0);

@@ -57,7 +57,7 @@ describe("the optimizer", () => {
       settings,
       MemoryFormat.contiguous,
     );
-    expect(optimizer.step([floatTensor([1, NaN])], 0.1, 1)).toBe(false);
+    expect(optimizer.step([floatTensor([1, NaN])], 0.1, 1).item()).toBe(1);
     expect([...weight.floats()]).toEqual([1, 2]);
   });
 });

@@ -72,10 +72,12 @@ export function addTrainCommand(program: Command): void {
       const result = await train({
         ...flags,
         data,
+        distributed: true,
         ...terminalMonitor(),
         signal: interruptSignal(),
       });
-      printResult(result, json, describeTraining);
+      const { launchedPlace } = await import("../../tensor/ranks.js");
+      if (!launchedPlace()?.rank) printResult(result, json, describeTraining);
       if (result.status === "diverged") process.exitCode = 1;
     },
   );

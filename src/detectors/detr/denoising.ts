@@ -2,6 +2,7 @@
 // jolted a little must find their object, and those jolted more must answer "nothing".
 import { clipBox, type LabeledBox } from "../../boxes/box.js";
 import type { Random } from "../../random/random.js";
+import { indexTensor, type Tensor } from "../../tensor/tensor.js";
 import { repeated } from "../blocks/conv-block.js";
 import type { Target } from "../detector.js";
 import { centerAndSize, type Match } from "./set-loss.js";
@@ -62,12 +63,13 @@ export function noisyQueries(
   return noisy;
 }
 
-/** 1 where a row may see a column, with the noisy queries first. Only its own group sees one. */
-export function visibility({ count, groupSize }: NoisyQueries, ordinary: number): number[] {
-  const total = count + ordinary;
+/** True where a row may see a column, with the noisy queries first. Only its own group sees one. */
+export function visibility(
+  { count, groupSize }: NoisyQueries,
+  ordinary: number,
+  device: string,
+): Tensor {
   const groupOf = (query: number): number => (query < count ? Math.floor(query / groupSize) : -1);
-  return repeated(total * total, (at) => {
-    const seen = groupOf(at % total);
-    return +(seen === -1 || seen === groupOf(Math.floor(at / total)));
-  });
+  const groups = indexTensor(repeated(count + ordinary, groupOf), device);
+  return groups.unsqueeze(1).eq(groups).maximum(groups.eq(-1));
 }

@@ -14,11 +14,17 @@ function positionsOf(map: Tensor): Tensor {
   const rates = repeated(width / 4, (at) => 10_000 ** (-at / (width / 4)));
   const waves = (place: number): number[] =>
     [Math.sin, Math.cos].flatMap((wave) => rates.map((rate) => wave(place * rate)));
-  const values = repeated(rows * columns, (cell) => [
-    ...waves(Math.floor(cell / columns)),
-    ...waves(cell % columns),
-  ]);
-  return floatTensor(values.flat(), [rows * columns, width], map.device).cast(map.dtype);
+  const along = (count: number, shape: number[]): Tensor =>
+    floatTensor(repeated(count, waves).flat(), shape, map.device).expand([
+      rows,
+      columns,
+      width / 2,
+    ]);
+  return cat([along(rows, [rows, 1, width / 2]), along(columns, [1, columns, width / 2])], {
+    dim: 2,
+  })
+    .reshape([rows * columns, width])
+    .cast(map.dtype);
 }
 
 /** RT-DETR's neck: attention within the coarsest level, and convolutions across the levels. */

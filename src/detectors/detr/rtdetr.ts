@@ -9,7 +9,7 @@ import { gelan, TwoPaths, type Unit } from "../blocks/chains.js";
 import { ConvBlock, repeated, scaled } from "../blocks/conv-block.js";
 import { CellGrid, listCells, shapesOf } from "../cells.js";
 import type { Settled } from "../config.js";
-import type { Backbone, Target } from "../detector.js";
+import type { Backbone, FeatureMap, Target } from "../detector.js";
 import { engineRandom } from "../engine-random.js";
 import type { Memory } from "./attention.js";
 import { noisyQueries, visibility } from "./denoising.js";
@@ -24,6 +24,8 @@ const DECODER_LAYERS = 3;
 const ANCHOR_SHARE = 0.05;
 const EDGE = 0.01;
 const LOGIT = { eps: 1e-5 };
+
+type Selected = Guess & { content: Tensor };
 
 class Heads extends Module {
   readonly classes: Linear;
@@ -40,17 +42,18 @@ class Heads extends Module {
 function anchorsOf({ levels, tokens }: Memory): { anchors: Tensor; isUsable: Tensor } {
   const grid = new CellGrid(levels);
   const { width, height } = grid.imageSize;
-  const anchors = grid.all().map((cell) => {
+  const [logits, usable] = [new Float32Array(4 * grid.count), new Float32Array(grid.count)];
+  for (let cell = 0; cell < grid.count; cell++) {
     const { x, y, level } = grid.at(cell);
-    return [x / width, y / height, ANCHOR_SHARE * 2 ** level, ANCHOR_SHARE * 2 ** level];
-  });
-  const usable = anchors.map((anchor) => anchor.every((value) => value > EDGE && value < 1 - EDGE));
-  const logits = anchors.flatMap((anchor, cell) =>
-    anchor.map((value) => (usable[cell] ? Math.log(value / (1 - value)) : 1e4)),
-  );
+    const anchor = [x / width, y / height, ANCHOR_SHARE * 2 ** level, ANCHOR_SHARE * 2 ** level];
+    usable[cell] = +anchor.every((value) => value > EDGE && value < 1 - EDGE);
+    anchor.forEach((value, at) => {
+      logits[4 * cell + at] = usable[cell] ? Math.log(value / (1 - value)) : 1e4;
+    });
+  }
   return {
     anchors: floatTensor(logits, [grid.count, 4], tokens.device),
-    isUsable: floatTensor(usable.map(Number), [grid.count, 1], tokens.device).cast(tokens.dtype),
+    isUsable: floatTensor(usable, [grid.count, 1], tokens.device).cast(tokens.dtype),
   };
 }
 
@@ -93,7 +96,7 @@ export class RtDetr extends WindowedDetector {
   }
 
   /** The cells that look most like objects become the queries. */
-  #select(memory: Memory): Guess & { content: Tensor } {
+  #select(memory: Memory): Selected {
     const { anchors, isUsable } = anchorsOf(memory);
     const tokens = this.selectionNorm.forward(this.selection.forward(memory.tokens.mul(isUsable)));
     const logits = this.selectionHeads.classes.forward(tokens).float();
@@ -130,11 +133,18 @@ export class RtDetr extends WindowedDetector {
     });
   }
 
-  protected guess(windows: Tensor, targets?: Target[]): Guesses {
+  #encode(windows: Tensor): { features: FeatureMap[]; memory: Memory; selected: Selected } {
     const features = this.encoder.forward(this.backbone.forward(windows).slice(-LEVELS));
     const tokens = listCells(features.map(({ map }, at) => this.projections[at]!.forward(map)));
     const memory = { tokens, levels: shapesOf(features) };
-    const selected = this.#select(memory);
+    return { features, memory, selected: this.#select(memory) };
+  }
+
+  protected guess(windows: Tensor, targets?: Target[]): Guesses {
+    const { features, memory, selected } = this.repeatable("encoder", windows, (input) =>
+      this.#encode(input),
+    );
+    const { tokens } = memory;
     const start = { content: selected.content.detach(), boxes: selected.boxes.detach() };
     const { classCount } = this.config;
     const ordinary = start.content.size(1);
@@ -147,7 +157,7 @@ export class RtDetr extends WindowedDetector {
       };
 
     const { device, dtype } = tokens;
-    const [images, total] = [tokens.size(0), noisy.count + ordinary];
+    const images = tokens.size(0);
     const embedded = this.classEmbedding.indexSelect(0, indexTensor(noisy.classIds, device));
     const joint = {
       content: cat([embedded.reshape([images, noisy.count, -1]).cast(dtype), start.content], {
@@ -160,7 +170,7 @@ export class RtDetr extends WindowedDetector {
         ],
         { dim: 1 },
       ),
-      mask: floatTensor(visibility(noisy, ordinary), [total, total], device).gt(0),
+      mask: visibility(noisy, ordinary, device),
     };
     const all = this.#decode(joint, memory, true);
     const part = (from: number, count: number): Guess[] =>

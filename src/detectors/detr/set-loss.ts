@@ -8,14 +8,13 @@ import {
   type LabeledBox,
   scaleBox,
 } from "../../boxes/box.js";
-import { sumOf } from "../../lists/numbers.js";
 import { noGrad } from "../../tensor/autograd.js";
 import { cat } from "../../tensor/operators.generated.js";
 import { floatTensor, indexTensor, type Tensor } from "../../tensor/tensor.js";
 import { repeated } from "../blocks/conv-block.js";
 import { boxAt, boxTensor, cornersFrom, pairsOf, rowsOf } from "../candidates.js";
 import type { Settled } from "../config.js";
-import type { Losses, Target } from "../detector.js";
+import { DIVISOR, type Losses, type Target } from "../detector.js";
 import { generalizedIou, plainIou, shortfall, withNwd } from "../losses/boxes.js";
 import { focalLoss, targetsAt, varifocalLoss } from "../losses/classes.js";
 
@@ -59,36 +58,49 @@ function cornersOf({ boxes }: Guess): Tensor {
   return cornersFrom(...pairsOf(boxes));
 }
 
-function matchCost(guessed: Box, chance: number, truth: Box): number {
-  const asObject = 0.25 * (1 - chance) ** 2 * -Math.log(chance + 1e-8);
-  const asNothing = 0.75 * chance ** 2 * -Math.log(1 - chance + 1e-8);
-  const wanted = centerAndSize(truth);
-  const distance = sumOf(centerAndSize(guessed), (value, at) => Math.abs(value - wanted[at]!));
+function classCost(chances: Tensor): Tensor {
+  const surprise = (chance: Tensor): Tensor => chance.add(1e-8).log().neg();
+  const misses = shortfall(chances);
+  const asObject = misses.square().mul(surprise(chances)).mul(0.25);
+  return asObject.sub(chances.square().mul(surprise(misses)).mul(0.75));
+}
+
+function boxCost(guessed: Box, truth: Box): number {
+  const [left, right] = [guessed.x1 - truth.x1, guessed.x2 - truth.x2];
+  const [top, bottom] = [guessed.y1 - truth.y1, guessed.y2 - truth.y2];
+  // Between the centres, and between the sizes.
+  const distance =
+    (Math.abs(left + right) + Math.abs(top + bottom)) / 2 +
+    Math.abs(right - left) +
+    Math.abs(bottom - top);
   const shared = intersection(guessed, truth);
   const union = area(guessed) + area(truth) - shared;
   const hull =
     (Math.max(guessed.x2, truth.x2) - Math.min(guessed.x1, truth.x1)) *
     (Math.max(guessed.y2, truth.y2) - Math.min(guessed.y1, truth.y1));
   const overlap = shared / union - (hull - union) / hull;
-  // A diverged network must reach its loss, which then is not finite.
-  return (
-    GAINS.class * (asObject - asNothing) + GAINS.distance * distance - GAINS.overlap * overlap || 0
-  );
+  return GAINS.distance * distance - GAINS.overlap * overlap;
 }
 
 /** The cheapest pairing of each image's objects, `copies` times each, with its queries. */
 export function matchQueries(guess: Guess, targets: readonly Target[], copies: number): Match[] {
   const [, queries, classCount] = guess.logits.shape as [number, number, number];
-  const [chances, corners] = noGrad(
-    () => [guess.logits.sigmoid().floats(), cornersOf(guess).floats()] as const,
+  const [classCosts, corners] = noGrad(
+    () =>
+      [
+        classCost(guess.logits.sigmoid()).mul(GAINS.class).floats(),
+        cornersOf(guess).floats(),
+      ] as const,
   );
   return targets.flatMap(({ boxes }, image) => {
     if (boxes.length === 0) return [];
     const guessed = repeated(queries, (query) => boxAt(corners, image * queries + query));
     const costs = boxes.map((box) =>
-      guessed.map((each, query) =>
-        matchCost(each, chances[(image * queries + query) * classCount + box.classId]!, box),
-      ),
+      guessed.map((each, query) => {
+        const ofClass = classCosts[(image * queries + query) * classCount + box.classId]!;
+        // A diverged network must reach its loss, which then is not finite.
+        return ofClass + boxCost(each, box) || 0;
+      }),
     );
     // Copies must not take the queries that other objects need.
     const rows = repeated(
@@ -168,6 +180,7 @@ export function setLosses(
           isPositive,
         );
   return {
+    [DIVISOR]: floatTensor([matches.length / layers.length], [], device),
     class: classes.mul(weights).sum(),
     distance: overMatches(matched.boxes.sub(wanted).abs().sumOver([1])).mul(GAINS.distance),
     overlap: overMatches(

@@ -75,6 +75,11 @@ export abstract class WindowedDetector extends Module implements Detector<SetOut
   abstract rowNames(tensor: string, classes: readonly string[]): readonly string[] | undefined;
 
   forward(images: Tensor, targets?: Target[]): SetOutput {
+    if (targets) return this.#search(images, targets);
+    return this.repeatable("all", images, (input) => this.#search(input));
+  }
+
+  #search(images: Tensor, targets?: Target[]): SetOutput {
     const { window: side } = this.config;
     const size = { width: images.size(3), height: images.size(2) };
     const windows = planWindows(size, side);

@@ -12,14 +12,15 @@ import { repeated, scaled } from "../blocks/conv-block.js";
 import { boxTensor, decodeCandidates, rowsOf } from "../candidates.js";
 import { boxesAround, CellGrid, listCells, shapesOf } from "../cells.js";
 import type { Settled } from "../config.js";
-import type {
-  Backbone,
-  Candidates,
-  DenseOutputs,
-  Detector,
-  FeatureMap,
-  Losses,
-  Target,
+import {
+  type Backbone,
+  type Candidates,
+  type DenseOutputs,
+  type Detector,
+  DIVISOR,
+  type FeatureMap,
+  type Losses,
+  type Target,
 } from "../detector.js";
 import { generalizedIou, shortfall, withNwd } from "../losses/boxes.js";
 import { crossEntropy, focalLoss, targetsAt } from "../losses/classes.js";
@@ -124,24 +125,26 @@ export class Fcos extends Module implements Detector<FcosOutput> {
   }
 
   forward(images: Tensor): FcosOutput {
-    return scope(() => {
-      const features = this.pyramid.forward(this.backbone.forward(images));
-      const p6 = this.p6.forward(features.at(-1)!.map);
-      features.push({ map: p6, stride: 64 }, { map: this.p7.forward(p6.relu()), stride: 128 });
-      const [forClasses, forBoxes] = [this.classTower, this.boxTower].map((tower) =>
-        features.map(({ map }) => tower.forward(map)),
-      );
-      const run = (conv: Conv2d, maps: Tensor[]): Tensor =>
-        listCells(maps.map((map) => conv.forward(map))).float();
-      return {
-        classLogits: run(this.classes, forClasses!),
-        distances: run(this.sides, forBoxes!).relu(),
-        centerLogits: run(this.centerness, forBoxes!),
-        // A stack of padded 3x3 convolutions centres each cell on its top left pixel.
-        grid: new CellGrid(shapesOf(features), 0),
-        features,
-      };
-    });
+    return scope(() =>
+      this.repeatable("all", images, (input) => {
+        const features = this.pyramid.forward(this.backbone.forward(input));
+        const p6 = this.p6.forward(features.at(-1)!.map);
+        features.push({ map: p6, stride: 64 }, { map: this.p7.forward(p6.relu()), stride: 128 });
+        const [forClasses, forBoxes] = [this.classTower, this.boxTower].map((tower) =>
+          features.map(({ map }) => tower.forward(map)),
+        );
+        const run = (conv: Conv2d, maps: Tensor[]): Tensor =>
+          listCells(maps.map((map) => conv.forward(map))).float();
+        return {
+          classLogits: run(this.classes, forClasses!),
+          distances: run(this.sides, forBoxes!).relu(),
+          centerLogits: run(this.centerness, forBoxes!),
+          // A stack of padded 3x3 convolutions centres each cell on its top left pixel.
+          grid: new CellGrid(shapesOf(features), 0),
+          features,
+        };
+      }),
+    );
   }
 
   loss({ classLogits, distances, centerLogits, grid }: FcosOutput, targets: Target[]): Losses {
@@ -171,6 +174,7 @@ export class Fcos extends Module implements Detector<FcosOutput> {
         device,
       );
       return {
+        [DIVISOR]: floatTensor([cells.length], [], device),
         class: focalLoss(classLogits, targetsAt(classLogits, classIds)).mul(weights).sum(),
         box: overPositives(
           withNwd(shortfall(generalizedIou(predicted, truth)), predicted, truth, this.config),

@@ -99,10 +99,12 @@ export class AnchoredYolo extends Module implements Detector<AnchoredOutput> {
   }
 
   forward(images: Tensor): AnchoredOutput {
-    const features = runRows(this.rows, this.layers, images);
-    const cells = listCells(features.map(({ map }, at) => this.outputs[at]!.forward(map)));
-    const logits = cells.reshape([cells.size(0), -1, 5 + this.config.classCount]);
-    return { logits, grid: new CellGrid(shapesOf(features)), features };
+    return this.repeatable("all", images, (input) => {
+      const features = runRows(this.rows, this.layers, input);
+      const cells = listCells(features.map(({ map }, at) => this.outputs[at]!.forward(map)));
+      const logits = cells.reshape([cells.size(0), -1, 5 + this.config.classCount]);
+      return { logits, grid: new CellGrid(shapesOf(features)), features };
+    });
   }
 
   /** Each term is a mean within each level, summed over the levels. */

@@ -1,6 +1,6 @@
 import { noGrad } from "../../tensor/autograd.js";
 import { floatTensor, type Tensor } from "../../tensor/tensor.js";
-import type { Losses, Target } from "../detector.js";
+import { DIVISOR, type Losses, type Target } from "../detector.js";
 import { completeIou, type NwdSettings, shortfall, withNwd } from "../losses/boxes.js";
 import { cellAxes } from "../cells.js";
 import { assign, listPairs } from "./assign.js";
@@ -31,7 +31,8 @@ export function yoloLoss(out: HeadOutput, targets: Target[], nwd: NwdSettings): 
     classLogits.device,
   );
   // A batch without objects has no positives; the floor keeps the losses finite.
-  const total = quality.sum().clamp({ min: 1 });
+  const count = quality.sum();
+  const total = count.clamp({ min: 1 });
   const weighted = quality.mul(weights.indexSelect(0, cells));
   const overPositives = (values: Tensor): Tensor => values.mul(weighted).sum();
 
@@ -46,6 +47,7 @@ export function yoloLoss(out: HeadOutput, targets: Target[], nwd: NwdSettings): 
   const predicted = boxesFrom(sideLogits, geometry);
   const misfit = withNwd(shortfall(completeIou(predicted, boxes)), predicted, boxes, nwd);
   return {
+    [DIVISOR]: count,
     box: overPositives(misfit).mul(GAINS.box).div(total),
     class: crossEntropy.mul(GAINS.class).div(total),
     sides: overPositives(sideLoss(sideLogits, boxes, geometry))

@@ -39,8 +39,10 @@ export class Yolo extends Module implements Detector<YoloOutput> {
   }
 
   forward(images: Tensor): YoloOutput {
-    const features = runRows(this.rows, this.layers, images);
-    return { ...this.head.forward(features), features };
+    return this.repeatable("all", images, (input) => {
+      const features = runRows(this.rows, this.layers, input);
+      return { ...this.head.forward(features), features };
+    });
   }
 
   loss(out: YoloOutput, targets: Target[]): Losses {

@@ -1,12 +1,13 @@
 import { existsSync } from "node:fs";
 import { readFile } from "node:fs/promises";
+import { createRequire } from "node:module";
 import { join, resolve } from "node:path";
 import envPaths from "env-paths";
 import { InputError } from "../../files/errors.js";
 import type { Monitored } from "../../files/progress.js";
 import { writeAtomic } from "../../files/atomic.js";
 import { withFolderLock } from "../../files/lock.js";
-import { bridgePath, compileBridge } from "./compile.js";
+import { type Addon, addonPath, compileAddon } from "./compile.js";
 import {
   cachedLibtorch,
   type Libtorch,
@@ -47,8 +48,8 @@ async function install(cache: string, monitor: Monitored): Promise<Installation>
   const named = await namedLibtorch();
   const pythons = named ? undefined : await pythonsLibtorch();
   const build = async (libtorch: Libtorch): Promise<Installation | string> => {
-    const bridge = await bridgePath(cache, libtorch);
-    const fault = await compileBridge(libtorch, bridge, monitor);
+    const bridge = await addonPath("bridge", cache, libtorch);
+    const fault = await compileAddon("bridge", libtorch, bridge, monitor);
     if (fault) return `The bridge does not work with the libtorch in ${libtorch.folder}:\n${fault}`;
     if (!named) await writeAtomic(join(cache, CHOICE_FILE), libtorch.folder);
     return { libtorch, bridge };
@@ -70,8 +71,21 @@ export async function findOrInstallEngine(monitor: Monitored): Promise<Installat
   }
   const cache = cacheFolder();
   const libtorch = (await namedLibtorch()) ?? (await chosenLibtorch(cache));
-  const bridge = libtorch && (await bridgePath(cache, libtorch));
+  const bridge = libtorch && (await addonPath("bridge", cache, libtorch));
   if (bridge && existsSync(bridge)) return { libtorch, bridge };
   monitor.onProgress?.({ kind: "note", text: "Setting up the engine." });
   return withFolderLock(cache, () => install(cache, monitor), { waitSeconds: 3600 });
+}
+
+/** One of the optional addons, compiled on its first use. A text says why it does not work. */
+export async function loadAddon<Exports extends object>(
+  addon: Addon,
+  libtorch: Libtorch,
+  monitor: Monitored,
+): Promise<Exports | string> {
+  const cache = cacheFolder();
+  const path = await addonPath(addon, cache, libtorch);
+  const compile = (): Promise<string | undefined> => compileAddon(addon, libtorch, path, monitor);
+  const fault = !existsSync(path) && (await withFolderLock(cache, compile, { waitSeconds: 3600 }));
+  return fault || (createRequire(import.meta.url)(path) as Exports);
 }

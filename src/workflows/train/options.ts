@@ -29,6 +29,8 @@ export interface TrainOptions extends RecipeInput, RuntimeOptions, Monitored {
   /** A YAML or JSON file of recipe settings. Options given here take precedence. */
   config?: string;
   resume?: boolean;
+  /** Joins the other ranks where torchrun or srun has started several. The command does so. */
+  distributed?: boolean;
   /** Marks the report as made from simulated photos. */
   simulated?: boolean;
 }

@@ -8,12 +8,13 @@ import type { Monitored } from "../../files/progress.js";
 import { buildMethod } from "../../methods/build.js";
 import { markOutputFolder } from "../../photos/find.js";
 import { startEngine } from "../../tensor/engine.js";
+import { ALONE, joinRanks, launchedPlace, type Ranks } from "../../tensor/ranks.js";
 import { chooseRuntime } from "../../tensor/runtime.js";
 import { Examiner } from "../../training/examiner.js";
 import { Learner } from "../../training/learner.js";
 import { runTraining } from "../../training/loop.js";
 import { completeRecipe, type Plan, planTraining, stepsInEpochs } from "../../training/plan.js";
-import { recipeSchema } from "../../training/recipe.js";
+import { MOST_BATCH, type Recipe, recipeSchema } from "../../training/recipe.js";
 import type { Budget } from "../../training/schedule.js";
 import { parseOptions } from "../options.js";
 import { gatherData } from "./gather.js";
@@ -43,14 +44,30 @@ function budgetOf({ minutes = DEFAULT_MINUTES, steps, epochs }: Request, plan: P
   return epochs ? { steps: stepsInEpochs(plan, epochs) } : { seconds: minutes * 60 };
 }
 
+function requireSameRun(ranks: Ranks, batch: number, facts: unknown[]): void {
+  if (new Set(ranks.gather(JSON.stringify(facts))).size > 1) {
+    throw new InputError(
+      "The ranks differ in their data, options, checkpoint or precision. Give them all the same " +
+        "command, with the data and --out on a file system that they share.",
+    );
+  }
+  if (batch < ranks.count) {
+    throw new InputError(`--batch is shared by all ranks, so it must be at least ${ranks.count}.`);
+  }
+}
+
 /** Trains a detector on labelled and unlabelled photos, and writes the model, a summary and a report. */
 export async function train({
-  onProgress,
+  onProgress: listener,
   signal,
   simulated,
+  distributed,
   ...options
 }: TrainOptions): Promise<TrainResult> {
   let startedAt = performance.now();
+  const place = distributed ? launchedPlace() : undefined;
+  const leads = !place?.rank;
+  const onProgress = leads ? listener : undefined;
   const monitor: Monitored = { onProgress, signal };
   const warnings: string[] = [];
   const warn = (text: string): void => {
@@ -83,12 +100,10 @@ export async function train({
   }
   const isFresh = !(begun && existsSync(files.checkpoint));
   const tuned = isFresh ? await cardOfWeights(given.weights) : undefined;
-  const plan = planTraining(
-    completeRecipe(given, data, checked.device ?? "cpu", tuned?.detector),
-    data,
-  );
+  const recipeOn = (device: string): Recipe => completeRecipe(given, data, device, tuned?.detector);
+  const draft = planTraining(recipeOn("cpu"), data);
   const store = new PhotoStore(warn);
-  const tried = await store.load(plan.labeled.slice(0, PHOTOS_TRIED).map(({ photo }) => photo));
+  const tried = await store.load(draft.labeled.slice(0, PHOTOS_TRIED).map(({ photo }) => photo));
   if (tried.size === 0)
     throw new InputError(
       `${request.data.join(", ")}: the labelled photos are damaged. Copy them again.`,
@@ -96,17 +111,21 @@ export async function train({
 
   // A budget of time counts everything but downloads and the engine's set-up.
   const setupAt = performance.now();
-  const weights = isFresh ? await findWeights(plan.recipe.weights, monitor) : undefined;
+  const weights = isFresh ? await findWeights(draft.recipe.weights, monitor) : undefined;
   await startEngine(monitor);
+  const runtime = chooseRuntime(checked, place?.localRank);
+  const ranks = place ? await joinRanks(place, runtime.device, monitor) : ALONE;
   startedAt += performance.now() - setupAt;
-  const runtime = chooseRuntime(checked);
+  const batch = given.batch ?? Math.min(MOST_BATCH, recipeOn(runtime.device).batch * ranks.count);
+  const plan = { ...draft, recipe: { ...draft.recipe, batch } };
 
-  return withFolderLock(out, async () => {
-    if (!begun) refuseUsedFolder(out);
-    await markOutputFolder(out);
-    const settings: RunSettings = { formatVersion: 1, request, recipe: plan.recipe, fingerprint };
-    const learner = new Learner(plan, runtime, store, (context) =>
-      buildMethod(plan.recipe.method, context),
+  const run = async (): Promise<TrainResult | undefined> => {
+    const learner = new Learner(
+      plan,
+      runtime,
+      store,
+      (context) => buildMethod(plan.recipe.method, context),
+      ranks,
     );
     try {
       if (weights) {
@@ -115,7 +134,8 @@ export async function train({
         if (omissions.length > 0)
           warn(`${weights.name} was loaded in part. ${omissions.join(" ")}`);
       }
-      await writeJson(files.settings, settings);
+      const settings: RunSettings = { formatVersion: 1, request, recipe: plan.recipe, fingerprint };
+      if (leads) await writeJson(files.settings, settings);
       for (const text of describeStart(plan, data, runtime)) onProgress?.({ kind: "note", text });
       const budget = budgetOf(request, plan);
       const examiner = new Examiner(plan, data, store, budget);
@@ -130,6 +150,7 @@ export async function train({
         checkpointPath,
         ...monitor,
       });
+      if (!leads) return undefined;
       const result = await writeResults({
         files,
         plan,
@@ -145,5 +166,18 @@ export async function train({
     } finally {
       learner.dispose();
     }
-  });
+  };
+  const runLocked = (): Promise<TrainResult | undefined> =>
+    withFolderLock(out, async () => {
+      if (!begun) refuseUsedFolder(out);
+      await markOutputFolder(out);
+      return run();
+    });
+  try {
+    // It also holds the first rank's writing back until all have looked at the folder.
+    requireSameRun(ranks, batch, [fingerprint, plan.recipe, request, isFresh, runtime.precision]);
+    return ranks.gather(await (leads ? runLocked() : run()))[0]!;
+  } finally {
+    ranks.leave();
+  }
 }
