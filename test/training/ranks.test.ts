@@ -19,7 +19,7 @@ let photos: string;
 const small = { size: 128, crop: 64, batch: 6, weights: "none" };
 
 beforeAll(async () => {
-  await loadAddon("ranks", (await startEngine()).libtorch, {});
+  expect(await loadAddon("ranks", (await startEngine()).libtorch, {})).toBeTypeOf("object");
   ({ photos } = await tinyTrial(4));
 }, 300_000);
 

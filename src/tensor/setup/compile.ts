@@ -40,6 +40,7 @@ function compilerArguments(addon: Addon, libtorch: Libtorch, output: string): st
   const includes = [
     nativeFolder,
     join(libtorch.folder, "include"),
+    join(libtorch.folder, "include/torch/csrc/api/include"),
     packageFolder("node-addon-api"),
     join(packageFolder("node-api-headers"), "include"),
     ...(usesCuda ? cudaIncludes(libtorch) : []),
