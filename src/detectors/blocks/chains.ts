@@ -18,8 +18,10 @@ export class Bottleneck extends Module {
   }
 
   forward(x: Tensor): Tensor {
-    const y = this.second.forward(this.first.forward(x));
-    return this.residual ? x.add(y) : y;
+    return scope(() => {
+      const y = this.second.forward(this.first.forward(x));
+      return this.residual ? x.add(y) : y;
+    });
   }
 }
 
@@ -65,7 +67,7 @@ export class Chain extends Module {
 
   forward(x: Tensor): Tensor {
     const maps = this.split.forward(x).chunk(this.#parts, { dim: 1 });
-    for (const unit of this.units) maps.push(unit.forward(maps.at(-1)!));
+    for (const unit of this.units) maps.push(scope(() => unit.forward(maps.at(-1)!)));
     const y = this.merge.forward(cat(maps, { dim: 1 }));
     return this.gain ? x.add(y.mul(this.gain.cast(y.dtype).reshape([-1, 1, 1]))) : y;
   }
@@ -93,10 +95,12 @@ export class TwoPaths extends Module {
   }
 
   forward(x: Tensor): Tensor {
-    const [deep, shallow] = [this.units.forward(this.main.forward(x)), this.bypass.forward(x)];
-    return this.merge.forward(
-      this.join === "add" ? deep.add(shallow) : cat([deep, shallow], { dim: 1 }),
-    );
+    const joined = scope(() => {
+      const [main, shallow] = [this.main.forward(x), this.bypass.forward(x)];
+      const deep = this.units.forward(main);
+      return this.join === "add" ? deep.add(shallow) : cat([deep, shallow], { dim: 1 });
+    });
+    return this.merge.forward(joined);
   }
 }
 
