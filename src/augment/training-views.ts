@@ -1,13 +1,29 @@
-import { area, type Box, center, type LabeledBox } from "../boxes/box.js";
+import {
+  area,
+  type Box,
+  center,
+  intersection,
+  type LabeledBox,
+  type TaughtBox,
+} from "../boxes/box.js";
+import { sumOf } from "../lists/numbers.js";
 import type { Random } from "../random/random.js";
 import { drawColorMap } from "./color.js";
 import { drawFilters } from "./filters.js";
-import { type Patch, photoToView, type ScaledPhoto, sizeOf, wholeOf, within } from "./patch.js";
+import {
+  type Patch,
+  photoToView,
+  type ScaledPhoto,
+  sizeOf,
+  UPRIGHT,
+  wholeOf,
+  within,
+} from "./patch.js";
 import type { Layer, View } from "./view.js";
 
 /** Objects to learn, and regions that are taught neither as objects nor as background. */
 export interface Labels {
-  boxes: LabeledBox[];
+  boxes: TaughtBox[];
   ignored: Box[];
 }
 
@@ -20,6 +36,8 @@ export interface Source extends Labels {
 export interface TrainingView extends View, Labels {
   /** Multiplies the view's losses; 1 if absent. */
   weight?: number;
+  /** What it was drawn from; of a mosaic or blend, the first part. */
+  source?: Source;
 }
 
 export interface Augmentation {
@@ -137,7 +155,10 @@ export function drawView(
   settings: Augmentation,
   random: Random,
 ): TrainingView {
-  const view: TrainingView = { width: side, height: side, layers: [], boxes: [], ignored: [] };
+  const view: TrainingView = {
+    ...{ width: side, height: side, layers: [] },
+    ...{ boxes: [], ignored: [], source },
+  };
   const drawLayer = (first: Source): Layer => {
     const frames = random.chance(settings.mosaic) ? mosaicFrames(side, random) : [wholeOf(view)];
     const patches = random.shuffled(frames).map((frame, at) => {
@@ -157,4 +178,36 @@ export function drawView(
   view.layers.push(drawLayer(source));
   if (random.chance(settings.mixup)) view.layers.push(drawLayer(random.pick(others)));
   return view;
+}
+
+const ERASURES = { most: 5, sideShare: 0.2 };
+
+/**
+ * Random erasing (Zhong et al. 2020): covers a few rectangles, each with one pixel of the photo
+ * stretched over it. An object that they mostly hide becomes an ignored region.
+ */
+export function withErasures<T extends TrainingView>(view: T, random: Random): T {
+  const [first, ...others] = view.layers as [Layer, ...Layer[]];
+  const { photo, source } = first.patches[0]!;
+  const rectangleIn = (frame: Box, sideShare: number): Box => {
+    const [[x1, x2], [y1, y2]] = (["x", "y"] as const).map((axis) => {
+      const room = frame[`${axis}2`] - frame[`${axis}1`];
+      const length = 1 + random.integer(room * sideShare);
+      const start = frame[`${axis}1`] + random.integer(room - length + 1);
+      return [start, start + length];
+    }) as [[number, number], [number, number]];
+    return { x1, y1, x2, y2 };
+  };
+  const erasures = Array.from({ length: 1 + random.integer(ERASURES.most) }, (): Patch => {
+    const target = rectangleIn(wholeOf(view), ERASURES.sideShare);
+    return { photo, source: rectangleIn(source, 0), target, ...UPRIGHT };
+  });
+  const isHidden = (box: Box): boolean =>
+    sumOf(erasures, ({ target }) => intersection(box, target)) > (1 - MIN_VISIBLE) * area(box);
+  return {
+    ...view,
+    layers: [{ ...first, patches: [...first.patches, ...erasures] }, ...others],
+    boxes: view.boxes.filter((box) => !isHidden(box)),
+    ignored: [...view.ignored, ...view.boxes.filter(isHidden)],
+  };
 }

@@ -18,3 +18,8 @@ export interface View extends Size {
 export function patchesOf(view: View): Patch[] {
   return view.layers.flatMap(({ patches }) => patches);
 }
+
+/** The same geometry in the photos' own colours. */
+export function uncolored({ width, height, layers }: View): View {
+  return { width, height, layers: layers.map(({ patches }) => ({ patches })) };
+}

@@ -18,6 +18,14 @@ export interface Detection extends LabeledBox {
   score: number;
 }
 
+/** A box to learn from. A pseudo-label may be trusted only in part. */
+export interface TaughtBox extends LabeledBox {
+  /** Its class is in doubt. It teaches only that an object is there, with this score. */
+  chance?: number;
+  /** Its sides are in doubt, so it has no box loss. */
+  isLoose?: boolean;
+}
+
 export interface Point {
   x: number;
   y: number;

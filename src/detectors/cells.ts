@@ -99,11 +99,18 @@ export class CellGrid {
     return floatTensor(values, [cells.length, 5], device);
   }
 
-  /** Each cell's weight in a loss: its image's, or 0 in an ignored region unless it is `claimed`. */
+  /**
+   * Each cell's weight in a loss: its image's. Unless the cell is `claimed`, that is multiplied by
+   * the least `background` of its locations, and is 0 in an ignored region.
+   */
   weights(targets: readonly Target[], claimed: readonly number[]): Float32Array {
     const weights = new Float32Array(targets.length * this.count);
-    targets.forEach(({ weight = 1, ignored }, image) => {
+    targets.forEach(({ weight = 1, ignored, background = [] }, image) => {
       weights.fill(weight, image * this.count, (image + 1) * this.count);
+      for (let at = 0; at < background.length; at++) {
+        const cell = image * this.count + Math.floor((at * this.count) / background.length);
+        weights[cell] = Math.min(weights[cell]!, weight * background[at]!);
+      }
       for (const region of ignored)
         for (const cell of this.inside(image, region)) weights[cell] = 0;
     });

@@ -1,14 +1,17 @@
-import type { Box, Detection, LabeledBox, Size } from "../boxes/box.js";
+import type { Box, Detection, LabeledBox, Size, TaughtBox } from "../boxes/box.js";
 import type { Module } from "../nn/module.js";
 import type { Tensor } from "../tensor/tensor.js";
 
 /** What one image should teach, in its own pixels. */
 export interface Target {
-  boxes: LabeledBox[];
+  /** A detector without the capability `doubt` takes each as sure. */
+  boxes: TaughtBox[];
   /** Regions that are taught neither as objects nor as background. */
   ignored: Box[];
   /** Multiplies this image's losses; 1 if absent. */
   weight?: number;
+  /** Weights as background: of each location of `dense`, or each sampled region of `regions`. */
+  background?: ArrayLike<number>;
 }
 
 /** Keys the count of positives that losses were divided by, before its floor of 1. */
@@ -49,9 +52,19 @@ export interface DenseOutputs {
   logits: Tensor;
   /** [B, locations, 4], corners in pixels. */
   boxes: Tensor;
+  /** [B, locations, 1], where a branch of its own rates each location's box. */
+  qualityLogits?: Tensor;
 }
 
-export type Capability = "features" | "dense";
+/** A second stage, which answers for any regions of the images of one pass. Lists go by image. */
+export interface RegionHead {
+  /** The regions that the loss learns from. Empty after a pass without targets. */
+  sampled: Box[][];
+  /** The probability that each region holds no object. */
+  background(regions: Box[][]): number[][];
+  /** Each region moved onto an object of its class. */
+  refine(regions: LabeledBox[][]): Box[][];
+}
 
 /** Every detector takes images whose sides are multiples of this. */
 export const SIDE_MULTIPLE = 32;
@@ -75,4 +88,5 @@ export interface Detector<Out = unknown> extends Module {
   rowNames(tensor: string, classes: readonly string[]): readonly string[] | undefined;
   features?(out: Out): FeatureMap[];
   dense?(out: Out): DenseOutputs;
+  regions?(out: Out): RegionHead;
 }

@@ -2,12 +2,12 @@ import type { Labels, Source } from "../augment/training-views.js";
 import { area, type Detection } from "../boxes/box.js";
 import { fuseBoxes } from "../boxes/fusion.js";
 import { nonMaxSuppression } from "../boxes/nms.js";
-import type { WeedTeacherConfig } from "./config.js";
+import type { CalibrationConfig } from "./config.js";
 import type { Sighting } from "./sightings.js";
 
 const CANDIDATES = [0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9];
 /** Boxes that overlap by more than this, of whatever class, are taken for one object. */
-const SAME_OBJECT = { iou: 0.5, acrossClasses: true };
+export const SAME_OBJECT = { iou: 0.5, acrossClasses: true };
 /** Boxes from this score on are doubtful, where they are not labels. */
 export const DOUBTFUL_SCORE = 0.1;
 
@@ -15,7 +15,7 @@ export const DOUBTFUL_SCORE = 0.1;
 export function pseudoLabels(
   views: Detection[][],
   thresholds: readonly number[],
-  { cautious, fusionIou }: WeedTeacherConfig,
+  { cautious, fusionIou }: CalibrationConfig,
 ): Labels {
   const isSure = ({ score, classId }: Detection): boolean => score >= thresholds[classId]!;
   if (!cautious) {
@@ -53,7 +53,7 @@ export function densities(
 export function calibrate(
   sightings: readonly Omit<Sighting, "photo">[],
   labeledDensities: readonly number[],
-  settings: WeedTeacherConfig,
+  settings: CalibrationConfig,
 ): number[] {
   const { countRatio, lowestThreshold: lowest, highestThreshold: highest } = settings;
   const candidates = [lowest, ...CANDIDATES.filter((value) => value > lowest && value <= highest)];

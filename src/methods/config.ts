@@ -11,22 +11,71 @@ const teaching = {
   weight: z.number().min(0).default(1),
 };
 
-const meanTeacher = z.strictObject({
-  kind: z.literal("mean-teacher"),
-  ...teaching,
-  burnIn: share.default(0.3),
-  /** Teacher boxes from this score on become labels. */
-  minScore: share.default(0.35),
-});
+/** For methods whose teacher labels afresh on every step, and so can begin sooner. */
+const teachingEveryStep = { ...teaching, burnIn: share.default(0.3) };
 
-const weedTeacher = z.strictObject({
-  kind: z.literal("weed-teacher"),
-  ...teaching,
+const calibrating = {
   /** Calibration aims at this many pseudo-labels for each label on a labelled photo. */
   countRatio: z.number().positive().default(1.5),
   /** Calibration stays between these, however few or many boxes that leaves. */
   lowestThreshold: share.default(0.1),
   highestThreshold: share.default(0.9),
+  fusionIou: share.default(0.7),
+};
+
+const meanTeacher = z.strictObject({
+  kind: z.literal("mean-teacher"),
+  ...teachingEveryStep,
+  /** Teacher boxes from this score on become labels. */
+  minScore: share.default(0.35),
+});
+
+const softTeacher = z.strictObject({
+  kind: z.literal("soft-teacher"),
+  ...teachingEveryStep,
+  /** From this score on a box teaches its class. The default depends on the kind of scores. */
+  minScore: share.optional(),
+  /** From this score on a box teaches its sides, if they are steady. The same holds. */
+  candidateScore: share.optional(),
+  /** Sides are steady if jittered copies, once refined, differ by under this share of the box. */
+  mostSpread: share.default(0.02),
+});
+
+const denseTeacher = z.strictObject({
+  kind: z.literal("dense-teacher"),
+  ...teachingEveryStep,
+  /** The share of the run, after the burn-in, over which the weight rises from 0. */
+  ramp: share.default(0.1),
+  /** At least this share of a batch's locations learn the teacher's outputs. */
+  locationShare: share.default(0.01),
+  /** Not in the paper: or this many for each object that the labels' density promises, if more. */
+  locationsPerObject: z.number().min(0).default(25),
+});
+
+const efficientTeacher = z.strictObject({
+  kind: z.literal("efficient-teacher"),
+  ...teachingEveryStep,
+  /** Boxes under this score are background. */
+  lowThreshold: share.default(0.1),
+  /** Boxes from this score on are labels, until each class has a fitted threshold of its own. */
+  highThreshold: share.default(0.6),
+  /** The shares of pseudo-labelled views that are mosaics, and that have patches erased. */
+  mosaic: share.default(0.5),
+  erase: share.default(0.5),
+});
+
+const smallTeacher = z.strictObject({
+  kind: z.literal("small-teacher"),
+  ...teaching,
+  ...calibrating,
+  /** How much of the teacher the student replaces between the burn-in and the run's end. */
+  teacherDrift: z.number().min(0).lt(1).default(0.1),
+});
+
+const weedTeacher = z.strictObject({
+  kind: z.literal("weed-teacher"),
+  ...teaching,
+  ...calibrating,
   /**
    * Not in the paper: an object gets one label at most, by its score averaged over the views.
    * Doubtful boxes are taught neither as objects nor as background.
@@ -34,22 +83,47 @@ const weedTeacher = z.strictObject({
   cautious: z.boolean().default(false),
   /** Not in the paper: the burn-in goes on until the teacher has this mAP50 on the labelled photos. */
   leastFit: share.default(0),
-  fusionIou: share.default(0.7),
   /** The shares of pseudo-labelled views that are mosaics, and blends. */
   mosaic: share.default(0.5),
   mixup: share.default(0.5),
 });
 
+const kdSsgd = z.strictObject({
+  kind: z.literal("kd-ssgd"),
+  ...teachingEveryStep,
+  /** The distilled student's boxes are fused with the teacher's. */
+  fusion: z.boolean().default(true),
+  /** The distilled student learns the student's feature maps. */
+  featureDistillation: z.boolean().default(true),
+  /** The four branches of the loss are weighted by their uncertainty and their pace. */
+  adaptiveWeights: z.boolean().default(true),
+  /** Fused boxes from this score on become labels. The default depends on the kind of scores. */
+  minScore: share.optional(),
+});
+
 export const methodSchema = z.discriminatedUnion("kind", [
   z.strictObject({ kind: z.literal("supervised") }),
   meanTeacher,
+  softTeacher,
+  denseTeacher,
+  efficientTeacher,
+  smallTeacher,
   weedTeacher,
+  kdSsgd,
 ]);
 
 export type MethodConfig = z.output<typeof methodSchema>;
 export type MethodName = MethodConfig["kind"];
 export type MeanTeacherConfig = z.output<typeof meanTeacher>;
+export type SoftTeacherConfig = z.output<typeof softTeacher>;
+export type DenseTeacherConfig = z.output<typeof denseTeacher>;
+export type EfficientTeacherConfig = z.output<typeof efficientTeacher>;
+export type SmallTeacherConfig = z.output<typeof smallTeacher>;
 export type WeedTeacherConfig = z.output<typeof weedTeacher>;
+export type KdSsgdConfig = z.output<typeof kdSsgd>;
+export type CalibrationConfig = Pick<WeedTeacherConfig, keyof typeof calibrating> & {
+  cautious?: boolean;
+};
 
 export const methodNames = methodSchema.options.map(({ shape }) => shape.kind.value);
 

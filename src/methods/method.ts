@@ -1,7 +1,8 @@
 import type { ScaledPhoto } from "../augment/patch.js";
 import type { PhotoStore } from "../augment/photo-store.js";
 import type { Augmentation, Source, TrainingView } from "../augment/training-views.js";
-import type { Capability, Detector, Losses } from "../detectors/detector.js";
+import type { DetectorConfig } from "../detectors/config.js";
+import type { Detector, Losses } from "../detectors/detector.js";
 import type { Module } from "../nn/module.js";
 import type { Random } from "../random/random.js";
 import type { Runtime } from "../tensor/runtime.js";
@@ -12,6 +13,8 @@ export interface MethodContext {
   student: Detector;
   /** The running average of the student, in inference mode. */
   teacher: Detector;
+  /** For a method that builds networks of its own: the student's, and its distilled student's. */
+  networks?: { student: DetectorConfig; distilled?: DetectorConfig };
   runtime: Runtime;
   store: PhotoStore;
   labeled: readonly Source[];
@@ -42,10 +45,15 @@ export interface Pass {
   output: unknown;
 }
 
-/** What a semi-supervised method adds to the one loop. Supervised training adds nothing. */
+/**
+ * What a semi-supervised method adds to the one loop. Supervised training adds nothing.
+ *
+ * Every rank draws the same views and passes only its share to `losses`. So a method's state may
+ * depend on what `views` computes, on its modules and on what it observes, and on nothing else.
+ */
 export interface Method<Saved = unknown> {
   /** What the detector must offer; checked before training starts. */
-  needs?: readonly Capability[];
+  needs?: readonly ("features" | "dense")[];
   /** Trained beside the student, and checkpointed and disposed by the loop. */
   modules?: Record<string, Module>;
   /**
@@ -57,7 +65,10 @@ export interface Method<Saved = unknown> {
   losses?(step: Step, pass: Pass): Losses;
   /** Replaces the plain sum of all losses, the detector's included. */
   total?(step: Step, losses: Losses): Tensor;
-  /** Hears each step's losses, in order. On a GPU they come a few steps late. */
+  /**
+   * Hears each step's losses, averaged over all ranks, in the order of the steps. On a GPU it hears
+   * them up to eight steps late.
+   */
   observe?(losses: Record<string, number>): void;
   /** JSON from which `restore` continues exactly. */
   save?(): Saved;

@@ -39,6 +39,12 @@ export function defaultsFor(detector: DetectorName): FamilyDefaults {
   return DEFAULTS[familyOf(detector)];
 }
 
+/** Those of another detector's settings that `detector` has too. */
+export function settingsFor(detector: DetectorName, other: Network): Network {
+  const own: string[] = settingsOf(detector);
+  return Object.fromEntries(Object.entries(other).filter(([key]) => own.includes(key)));
+}
+
 /** The ImageNet weights that fit a detector's backbone, by their name on Hugging Face. */
 export function publishedBackbone(
   detector: DetectorName,

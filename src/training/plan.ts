@@ -1,4 +1,3 @@
-import type { z } from "zod";
 import { resizeBox, scaledPhoto, type ScaledPhoto, wholeOf } from "../augment/patch.js";
 import type { Augmentation, Source } from "../augment/training-views.js";
 import { area } from "../boxes/box.js";
@@ -7,8 +6,15 @@ import { type DetectorConfig, type Network, settingsOf } from "../detectors/conf
 import { roundUpSide } from "../detectors/detector.js";
 import { InputError } from "../files/errors.js";
 import { DEFAULT_METHOD, type MethodConfig } from "../methods/config.js";
-import { defaultsFor, detectorConfig, publishedBackbone } from "./detector-defaults.js";
-import { OPTIMIZER_DEFAULTS, type Recipe, type recipeSchema } from "./recipe.js";
+import { requireCompatible } from "../methods/pairs.js";
+import {
+  defaultsFor,
+  detectorConfig,
+  publishedBackbone,
+  settingsFor,
+} from "./detector-defaults.js";
+import { chooseDistillWeights, distilledConfig } from "./distilled.js";
+import { type GivenRecipe, OPTIMIZER_DEFAULTS, type Recipe } from "./recipe.js";
 import { chooseBatch, chooseCrop, chooseSize, chooseZoom, objectSide } from "./scale.js";
 
 /** The photos of a run, by what each is used for. */
@@ -24,6 +30,8 @@ export interface TrainingData {
 export interface Plan {
   recipe: Recipe;
   detector: DetectorConfig;
+  /** For a method that trains a distilled student. */
+  distilled?: DetectorConfig;
   augmentation: Augmentation;
   classes: string[];
   labeled: Source[];
@@ -45,7 +53,7 @@ function chooseMethod(named: MethodConfig | undefined, { unlabeled }: TrainingDa
 }
 
 function chooseDetector(
-  given: z.output<typeof recipeSchema>,
+  given: GivenRecipe,
   tuned?: DetectorConfig,
 ): Pick<Recipe, "detector" | "network" | "weights"> {
   const detector = given.detector ?? tuned?.name ?? "yolov8n";
@@ -58,10 +66,7 @@ function chooseDetector(
       `${detector} has no network setting ${foreign.join(" or ")}. It has: ${settings.join(", ")}.`,
     );
   }
-  const inherited = Object.entries(tuned ?? {}).filter(([key]) =>
-    settings.includes(key as keyof Network),
-  );
-  const network: Network = { ...Object.fromEntries(inherited), ...given.network };
+  const network = { ...settingsFor(detector, tuned ?? {}), ...given.network };
   return {
     detector,
     network,
@@ -71,12 +76,15 @@ function chooseDetector(
 
 /** Chooses what the user left open. `tuned` is the detector of a model that the run starts from. */
 export function completeRecipe(
-  given: z.output<typeof recipeSchema>,
+  given: GivenRecipe,
   data: TrainingData,
   device: string,
   tuned?: DetectorConfig,
 ): Recipe {
   const chosen = chooseDetector(given, tuned);
+  const method = chooseMethod(given.method, data);
+  requireCompatible(method, chosen.detector);
+  const distillWeights = chooseDistillWeights(given, { ...chosen, method }, tuned !== undefined);
   const family = defaultsFor(chosen.detector);
   const size = given.size ?? chooseSize(data.labeled);
   const crop = given.crop ?? tuned?.window ?? chooseCrop(data.labeled, size, family);
@@ -84,7 +92,8 @@ export function completeRecipe(
   return {
     ...given,
     ...chosen,
-    method: chooseMethod(given.method, data),
+    method,
+    ...(distillWeights && { distillWeights }),
     size,
     crop,
     batch: given.batch ?? chooseBatch(viewSideOf({ size, crop }), device, family),
@@ -118,6 +127,7 @@ export function planTraining(recipe: Recipe, data: TrainingData): Plan {
   return {
     recipe,
     detector: detectorConfig(recipe, data.classes.length, viewSide),
+    distilled: distilledConfig(recipe, data.classes.length, viewSide),
     augmentation: {
       ...recipe.augment,
       zoom: recipe.augment.zoom ?? chooseZoom(data.labeled, recipe.size),

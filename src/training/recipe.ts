@@ -16,6 +16,10 @@ export const recipeSchema = z.strictObject({
   method: z
     .preprocess((given) => (typeof given === "string" ? { kind: given } : given), methodSchema)
     .optional(),
+  /** KD-SSGD's distilled student. By default a copy of the detector at half its width. */
+  distill: z.enum(detectorNames).optional(),
+  /** What the distilled student starts from, as `weights` is for the student. */
+  distillWeights: z.string().min(1).optional(),
   /** The longer side that photos are brought to. */
   size: pixels.optional(),
   /** The side of the square views that the network trains on; `none` takes whole photos. */
@@ -52,8 +56,10 @@ export type RecipeInput = Omit<z.input<typeof recipeSchema>, "method" | "detecto
   method?: MethodConfig["kind"] | z.input<typeof methodSchema>;
 };
 
+export type GivenRecipe = z.output<typeof recipeSchema>;
+
 /** A recipe with nothing left to choose. */
-export type Recipe = Required<z.output<typeof recipeSchema>>;
+export type Recipe = GivenRecipe & Required<Omit<GivenRecipe, "distill" | "distillWeights">>;
 
 export const OPTIMIZER_DEFAULTS = {
   adamw: { learningRate: undefined, weightDecay: 0.05 },

@@ -1,5 +1,6 @@
 import type { Command } from "commander";
 import { detectorNames } from "../../detectors/config.js";
+import { methodNames } from "../../methods/config.js";
 import { counted, fixed } from "../../report/format.js";
 import type { TrainOptions } from "../../workflows/train/options.js";
 import type { TrainResult } from "../../workflows/train/results.js";
@@ -45,7 +46,11 @@ export function addTrainCommand(program: Command): void {
       "--weights <model|name|none>",
       "a model to fine-tune, or a ResNet's file or name on Hugging Face; none starts from random weights",
     )
-    .option("--method <name>", "supervised, mean-teacher or weed-teacher")
+    .option("--method <name>", methodNames.join(", "))
+    .option(
+      "--distill <detector>",
+      "the smaller detector that kd-ssgd also trains; by default a narrower copy",
+    )
     .option("--minutes <number>", "wall time for the whole command (default: 10)", toNumber)
     .option("--steps <number>", "train for this many steps instead", toNumber)
     .option(

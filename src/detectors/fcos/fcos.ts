@@ -1,5 +1,5 @@
 // FCOS (Tian et al. 2019): each cell near an object's centre gives its distance to the four sides.
-import { area, center, type Detection, type LabeledBox } from "../../boxes/box.js";
+import { area, center, type Detection, type TaughtBox } from "../../boxes/box.js";
 import { Conv2d } from "../../nn/conv.js";
 import { RARE_BIAS } from "../../nn/initial.js";
 import { Module } from "../../nn/module.js";
@@ -41,7 +41,7 @@ export interface FcosOutput {
 }
 
 interface Positive {
-  box: LabeledBox;
+  box: TaughtBox;
   centerness: number;
 }
 
@@ -151,8 +151,17 @@ export class Fcos extends Module implements Detector<FcosOutput> {
     const { device } = classLogits;
     const assigned = assign(grid, targets);
     const [cells, positives] = [[...assigned.keys()], [...assigned.values()]];
-    const classIds = positives.map(
-      ({ box }, at) => cells[at]! * this.config.classCount + box.classId,
+    const { classCount } = this.config;
+    const classIds = positives.map(({ box }, at) => cells[at]! * classCount + box.classId);
+    // A score is the root of the class's probability times the centerness.
+    const chances = positives.map(({ box: { chance = 1 }, centerness }) =>
+      Math.min(1, chance ** 2 / centerness),
+    );
+    const untaughtIds = positives.flatMap(({ box }, at) =>
+      repeated(
+        box.chance === undefined ? 0 : classCount,
+        (id) => cells[at]! * classCount + id,
+      ).filter((id) => id !== classIds[at]),
     );
     return scope(() => {
       const rows = indexTensor(cells, device);
@@ -161,21 +170,26 @@ export class Fcos extends Module implements Detector<FcosOutput> {
         [targets.length, grid.count, 1],
         device,
       ).div(Math.max(1, cells.length));
-      const overPositives = (values: Tensor): Tensor =>
-        values.mul(rowsOf(weights, rows).reshape([-1])).sum();
+      const perPositive = (values: number[]): Tensor => floatTensor(values, [cells.length], device);
+      const placed = perPositive(positives.map(({ box }) => (box.isLoose ? 0 : 1))).mul(
+        rowsOf(weights, rows).reshape([-1]),
+      );
+      const overPositives = (values: Tensor): Tensor => values.mul(placed).sum();
+      const classWeights =
+        untaughtIds.length > 0
+          ? weights.mul(shortfall(targetsAt(classLogits, untaughtIds)))
+          : weights;
       const predicted = boxesAround(rowsOf(distances, rows), grid.geometry(cells, device));
       const truth = boxTensor(
         positives.map(({ box }) => box),
         device,
       );
-      const centerness = floatTensor(
-        positives.map((each) => each.centerness),
-        [cells.length],
-        device,
-      );
+      const centerness = perPositive(positives.map((each) => each.centerness));
       return {
         [DIVISOR]: floatTensor([cells.length], [], device),
-        class: focalLoss(classLogits, targetsAt(classLogits, classIds)).mul(weights).sum(),
+        class: focalLoss(classLogits, targetsAt(classLogits, classIds, perPositive(chances)))
+          .mul(classWeights)
+          .sum(),
         box: overPositives(
           withNwd(shortfall(generalizedIou(predicted, truth)), predicted, truth, this.config),
         ),
@@ -186,10 +200,11 @@ export class Fcos extends Module implements Detector<FcosOutput> {
     });
   }
 
-  dense({ classLogits, distances, grid }: FcosOutput): DenseOutputs {
+  dense({ classLogits, distances, centerLogits, grid }: FcosOutput): DenseOutputs {
     return {
       logits: classLogits,
       boxes: boxesAround(distances, grid.geometry(grid.all(), distances.device)),
+      qualityLogits: centerLogits,
     };
   }
 

@@ -15,7 +15,7 @@ export function crossEntropy(logits: Tensor, targets: Tensor): Tensor {
   return logits.softplus().sub(logits.mul(targets));
 }
 
-/** Lin et al. 2017, with alpha 0.25 and gamma 2. Targets are 0 or 1. */
+/** Lin et al. 2017, with alpha 0.25 and gamma 2. Between 0 and 1 it is least at the target. */
 export function focalLoss(logits: Tensor, targets: Tensor): Tensor {
   const balance = targets.mul(-0.5).add(0.75);
   return crossEntropy(logits, targets).mul(logits.sigmoid().sub(targets).square()).mul(balance);

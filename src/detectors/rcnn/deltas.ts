@@ -40,5 +40,6 @@ export function deltaLoss(
     { dim: 1 },
   );
   const own = deltas.smoothL1(wanted, { reduction: 0, beta: 1 / 9 }).sumOver([1]);
+  if (settings.nwd === 0) return own;
   return withNwd(own, applyDeltas(deltas, references, settings), truth, settings);
 }

@@ -1,5 +1,7 @@
 // Faster R-CNN (Ren et al. 2015) on a feature pyramid.
-import type { Detection, Size } from "../../boxes/box.js";
+import type { Box, Detection, Size } from "../../boxes/box.js";
+import { groupBy } from "../../lists/group.js";
+import { mean } from "../../lists/numbers.js";
 import { RARE_BIAS } from "../../nn/initial.js";
 import { Linear, Perceptron } from "../../nn/linear.js";
 import { Module } from "../../nn/module.js";
@@ -10,7 +12,15 @@ import { Pyramid } from "../backbones/pyramid.js";
 import { repeated, scaled } from "../blocks/conv-block.js";
 import { areCrowded, boxAt, boxTensor, decodeCandidates, rowsOf } from "../candidates.js";
 import type { Settled } from "../config.js";
-import type { Backbone, Candidates, Detector, FeatureMap, Losses, Target } from "../detector.js";
+import type {
+  Backbone,
+  Candidates,
+  Detector,
+  FeatureMap,
+  Losses,
+  RegionHead,
+  Target,
+} from "../detector.js";
 import { engineRandom } from "../engine-random.js";
 import { applyDeltas, deltaLoss } from "./deltas.js";
 import { type AnchorOutput, ProposalNetwork } from "./proposals.js";
@@ -37,11 +47,29 @@ export interface RcnnOutput {
   /** [N, 1 + classes] and [N, 1 + classes, 4] */
   logits: Tensor;
   deltas: Tensor;
-  /** [B, N / B]: 0 for a region that only pads its image's proposals. */
-  isReal: Tensor;
+  /** Without targets: [B, N / B, classes], 0 for a region that only pads its image's proposals. */
+  scores?: Tensor;
   /** With targets, the regions are these. */
-  samples?: (Sample & { image: number })[];
+  samples?: ImageSample[];
   features: FeatureMap[];
+}
+
+type ImageSample = Sample & { image: number };
+
+/** Each sample's weight in the class loss. An image's negatives weigh 1 on average. */
+function classWeights(samples: readonly ImageSample[], targets: Target[]): number[] {
+  return [...groupBy(samples, ({ image }) => image)].flatMap(([image, own]) => {
+    const trust = own.map((_, at) => targets[image]!.background?.[at] ?? 1);
+    const meanTrust = mean(trust.filter((_, at) => !own[at]!.truth)) || 1;
+    return own.map(({ truth }, at) =>
+      truth ? Number(truth.chance === undefined) : trust[at]! / meanTrust,
+    );
+  });
+}
+
+function scoresOf({ scores }: RcnnOutput): Tensor {
+  if (!scores) throw new Error("Faster R-CNN detects only in a pass without targets.");
+  return scores;
 }
 
 export class FasterRcnn extends Module implements Detector<RcnnOutput> {
@@ -90,6 +118,18 @@ export class FasterRcnn extends Module implements Detector<RcnnOutput> {
     });
   }
 
+  /** `regions` is [N, 4], and `owners` names each one's image. */
+  #answer(
+    features: FeatureMap[],
+    regions: Tensor,
+    owners: number[],
+  ): Pick<RcnnOutput, "logits" | "deltas"> {
+    const hidden = this.hidden.forward(roiAlign(features, regions, owners)).relu();
+    const logits = this.classes.forward(hidden).float();
+    const deltas = this.deltas.forward(hidden).float();
+    return { logits, deltas: deltas.reshape([...logits.shape, 4]) };
+  }
+
   forward(images: Tensor, targets?: Target[]): RcnnOutput {
     return scope(() => {
       const features = this.pyramid.forward(this.backbone.forward(images));
@@ -108,13 +148,9 @@ export class FasterRcnn extends Module implements Detector<RcnnOutput> {
         regions.size(0),
         (at) => samples?.[at]!.image ?? Math.floor(at / quotas.proposals),
       );
-      const hidden = this.hidden.forward(roiAlign(features, regions, owners)).relu();
-      const logits = this.classes.forward(hidden).float();
-      const deltas = this.deltas
-        .forward(hidden)
-        .float()
-        .reshape([...logits.shape, 4]);
-      return { anchors, regions, logits, deltas, isReal: proposals.isReal, samples, features };
+      const { logits, deltas } = this.#answer(features, regions, owners);
+      const scores = samples ? undefined : this.#scores(logits, proposals.isReal);
+      return { anchors, regions, logits, deltas, scores, samples, features };
     });
   }
 
@@ -125,15 +161,15 @@ export class FasterRcnn extends Module implements Detector<RcnnOutput> {
     const outputs = logits.size(1);
     return scope(() => {
       const indices = (values: number[]): Tensor => indexTensor(values, device);
-      const weights = floatTensor(
-        samples.map(({ image }) => (targets[image]!.weight ?? 1) / samples.length),
-        [samples.length],
-        device,
-      );
+      const shares = samples.map(({ image }) => (targets[image]!.weight ?? 1) / samples.length);
+      const weighted = (values: Tensor, weights: number[]): Tensor =>
+        values.mul(floatTensor(weights, [weights.length], device)).sum();
       const answers = samples.map(
         ({ truth }, at) => at * outputs + (truth ? 1 + truth.classId : 0),
       );
-      const positives = [...samples.keys()].filter((at) => samples[at]!.truth);
+      const positives = [...samples.keys()].filter(
+        (at) => samples[at]!.truth && !samples[at]!.truth.isLoose,
+      );
       const misfit = deltaLoss(
         rowsOf(deltas, indices(positives.map((at) => answers[at]!))),
         rowsOf(regions, indices(positives)),
@@ -144,14 +180,14 @@ export class FasterRcnn extends Module implements Detector<RcnnOutput> {
         { ...this.config, ...GAINS },
       );
       return {
-        class: logits
-          .logSoftmax(1)
-          .reshape([-1])
-          .indexSelect(0, indices(answers))
-          .mul(weights)
-          .sum()
-          .neg(),
-        box: misfit.mul(weights.indexSelect(0, indices(positives))).sum(),
+        class: weighted(
+          logits.logSoftmax(1).reshape([-1]).indexSelect(0, indices(answers)),
+          classWeights(samples, targets).map((weight, at) => weight * shares[at]!),
+        ).neg(),
+        box: weighted(
+          misfit,
+          positives.map((at) => shares[at]!),
+        ),
         ...this.proposer.loss(
           anchors,
           targets,
@@ -162,7 +198,7 @@ export class FasterRcnn extends Module implements Detector<RcnnOutput> {
     });
   }
 
-  #scores({ logits, isReal }: RcnnOutput): Tensor {
+  #scores(logits: Tensor, isReal: Tensor): Tensor {
     const { classCount } = this.config;
     return logits
       .softmax(1)
@@ -172,7 +208,7 @@ export class FasterRcnn extends Module implements Detector<RcnnOutput> {
   }
 
   candidates(out: RcnnOutput): Candidates {
-    const scores = this.#scores(out);
+    const scores = scoresOf(out);
     const boxes = applyDeltas(
       out.deltas.narrow(1, 1, scores.size(2)),
       out.regions.unsqueeze(1),
@@ -186,7 +222,39 @@ export class FasterRcnn extends Module implements Detector<RcnnOutput> {
   }
 
   crowded(out: RcnnOutput): boolean[] {
-    return noGrad(() => areCrowded(this.#scores(out), out.isReal.size(1)));
+    const scores = scoresOf(out);
+    return areCrowded(scores, scores.size(1));
+  }
+
+  regions({ features, samples = [], anchors }: RcnnOutput): RegionHead {
+    const { device } = anchors.logits;
+    /** Runs the head on each image's regions, and gives each image its part of what is `read`. */
+    const ask = <T>(
+      byImage: Box[][],
+      read: (answer: Pick<RcnnOutput, "logits" | "deltas">, regions: Tensor) => T[],
+    ): T[][] => {
+      const owners = byImage.flatMap((own, image) => own.map(() => image));
+      if (owners.length === 0) return byImage.map(() => []);
+      const all = noGrad<T[]>(() => {
+        const regions = boxTensor(byImage.flat(), device);
+        return read(this.#answer(features, regions, owners), regions);
+      });
+      return byImage.map(({ length }) => all.splice(0, length));
+    };
+    return {
+      sampled: repeated(anchors.logits.size(0), (image) =>
+        samples.filter((sample) => sample.image === image).map(({ reference }) => reference),
+      ),
+      background: (byImage) =>
+        ask(byImage, ({ logits }) => Array.from(logits.softmax(1).select(1, 0).floats())),
+      refine: (byImage) =>
+        ask(byImage, ({ deltas }, regions) => {
+          const rows = byImage.flat().map(({ classId }, at) => at * deltas.size(1) + 1 + classId);
+          const own = rowsOf(deltas, indexTensor(rows, device));
+          const corners = applyDeltas(own, regions, GAINS).floats();
+          return rows.map((_, at) => boxAt(corners, at));
+        }),
+    };
   }
 
   features(out: RcnnOutput): FeatureMap[] {

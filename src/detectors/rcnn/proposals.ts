@@ -71,6 +71,8 @@ export class ProposalNetwork extends Module {
   readonly conv: Conv2d;
   readonly objectness: Conv2d;
   readonly deltas: Conv2d;
+  /** Of the last pass, since all training steps have one size. */
+  #anchors = { shape: "", boxes: [] as Box[] };
 
   constructor(width: number) {
     super();
@@ -78,6 +80,12 @@ export class ProposalNetwork extends Module {
     this.conv = new Conv2d(width, width, { kernel: 3, activation: "relu", initial });
     this.objectness = new Conv2d(width, ASPECTS.length, { initial });
     this.deltas = new Conv2d(width, 4 * ASPECTS.length, { initial });
+  }
+
+  #anchorsOn(grid: CellGrid): Box[] {
+    const shape = JSON.stringify(grid.levels);
+    if (shape !== this.#anchors.shape) this.#anchors = { shape, boxes: anchorsOf(grid) };
+    return this.#anchors.boxes;
   }
 
   forward(features: readonly FeatureMap[]): AnchorOutput {
@@ -100,7 +108,7 @@ export class ProposalNetwork extends Module {
     limit: number,
   ): { boxes: Tensor; isReal: Tensor } {
     const { device } = logits;
-    const anchors = boxTensor(anchorsOf(grid), device);
+    const anchors = boxTensor(this.#anchorsOn(grid), device);
     let start = 0;
     const picks = grid.levels.map(({ rows, columns }) => {
       const count = rows * columns * ASPECTS.length;
@@ -145,7 +153,7 @@ export class ProposalNetwork extends Module {
     nwd: NwdSettings,
   ): Losses {
     const { device } = logits;
-    const [anchors, random] = [anchorsOf(grid), engineRandom()];
+    const [anchors, random] = [this.#anchorsOn(grid), engineRandom()];
     const samples = targets.flatMap((target, image) =>
       drawSamples(anchors, target, { ...MATCHING, count }, random).map((sample) => ({
         ...sample,
@@ -153,7 +161,7 @@ export class ProposalNetwork extends Module {
         weight: target.weight ?? 1,
       })),
     );
-    const positives = samples.filter(({ truth }) => truth);
+    const positives = samples.filter(({ truth }) => truth && !truth.isLoose);
     const rowsFor = (values: Tensor, some: typeof samples): Tensor =>
       rowsOf(
         values,
@@ -173,7 +181,7 @@ export class ProposalNetwork extends Module {
         )
         .sum();
     const isObject = floatTensor(
-      samples.map(({ truth }) => (truth ? 1 : 0)),
+      samples.map(({ truth }) => (truth ? (truth.chance ?? 1) : 0)),
       [samples.length, 1],
       device,
     );

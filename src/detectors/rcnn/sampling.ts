@@ -1,4 +1,4 @@
-import { area, type Box, intersection, iou, type LabeledBox } from "../../boxes/box.js";
+import { area, type Box, intersection, iou, type TaughtBox } from "../../boxes/box.js";
 import type { Random } from "../../random/random.js";
 import type { Target } from "../detector.js";
 
@@ -16,7 +16,7 @@ export interface SamplingRule {
 export interface Sample {
   index: number;
   reference: Box;
-  truth?: LabeledBox;
+  truth?: TaughtBox;
 }
 
 /** Equal overlaps differ by rounding. */
@@ -30,7 +30,7 @@ export function drawSamples(
   random: Random,
 ): Sample[] {
   const best = new Float64Array(references.length);
-  const owners = new Array<LabeledBox | undefined>(references.length);
+  const owners = new Array<TaughtBox | undefined>(references.length);
   const isBest = new Uint8Array(references.length);
   const overlaps = new Float64Array(references.length);
   for (const box of boxes) {

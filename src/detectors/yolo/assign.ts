@@ -33,6 +33,10 @@ export interface Positives {
   geometry: Tensor;
   /** [N, 4] */
   boxes: Tensor;
+  /** [N]: each one's box, counted through the batch's images. */
+  boxIds: Tensor;
+  /** [N]: how many boxes picked the cell. Its share is one over this. */
+  claims: Tensor;
   /** [N]: the class score to learn, times the share. */
   quality: Tensor;
 }
@@ -107,6 +111,8 @@ export function assign(out: HeadOutput, pairs: Pairs): Positives {
     logitIds: won(logitIds),
     geometry: won(geometry),
     boxes: won(boxes),
+    boxIds: won(boxIds),
+    claims,
     quality: quality.div(claims),
   };
 }

@@ -3,7 +3,8 @@ import { floatTensor, type Tensor } from "../../tensor/tensor.js";
 import { DIVISOR, type Losses, type Target } from "../detector.js";
 import { completeIou, type NwdSettings, shortfall, withNwd } from "../losses/boxes.js";
 import { cellAxes } from "../cells.js";
-import { assign, listPairs } from "./assign.js";
+import { rowsOf } from "../candidates.js";
+import { assign, listPairs, type Positives } from "./assign.js";
 import { BINS, binValues, boxesFrom, type HeadOutput, sideLogitsAt } from "./decode.js";
 
 const GAINS = { box: 7.5, class: 0.5, sides: 1.5 };
@@ -20,11 +21,46 @@ function sideLoss(logits: Tensor, boxes: Tensor, geometry: Tensor): Tensor {
   return logits.logSoftmax(2).mul(share).sumOver([1, 2]).div(-4);
 }
 
+/** What doubtful boxes change, for each positive: [N] each. */
+interface Doubts {
+  /** Multiply its class score and its box losses. */
+  chance: Tensor;
+  isPlaced: Tensor;
+  /** The cross-entropy of the classes that it leaves untaught, times its share. */
+  untaught: Tensor;
+}
+
+function doubtsOf(
+  { classLogits }: HeadOutput,
+  targets: Target[],
+  { cells, logitIds, boxIds, claims }: Positives,
+): Doubts | undefined {
+  const boxes = targets.flatMap((target) => target.boxes);
+  if (!boxes.some(({ chance, isLoose }) => isLoose || chance !== undefined)) return undefined;
+  const [chance, isPlaced, isDoubtful] = floatTensor(
+    boxes.flatMap((box) => [
+      box.chance ?? 1,
+      box.isLoose ? 0 : 1,
+      Number(box.chance !== undefined),
+    ]),
+    [boxes.length, 3],
+    classLogits.device,
+  )
+    .indexSelect(0, boxIds)
+    .unbind({ dim: 1 }) as [Tensor, Tensor, Tensor];
+  const own = classLogits.reshape([-1]).indexSelect(0, logitIds).float().softplus();
+  const others = rowsOf(classLogits, cells).softplus().sumOver([1]).sub(own);
+  return { chance, isPlaced, untaught: others.mul(isDoubtful).div(claims) };
+}
+
 /** YOLOv8's losses, as means over the batch's positives. */
 export function yoloLoss(out: HeadOutput, targets: Target[], nwd: NwdSettings): Losses {
   const { classLogits, grid } = out;
   const pairs = listPairs(grid, targets, classLogits.size(2));
-  const { cells, logitIds, geometry, boxes, quality } = noGrad(() => assign(out, pairs));
+  const positives = noGrad(() => assign(out, pairs));
+  const { cells, logitIds, geometry, boxes } = positives;
+  const doubts = doubtsOf(out, targets, positives);
+  const quality = doubts ? positives.quality.mul(doubts.chance) : positives.quality;
   const weights = floatTensor(
     grid.weights(targets, pairs.cells),
     [targets.length * grid.count],
@@ -33,14 +69,17 @@ export function yoloLoss(out: HeadOutput, targets: Target[], nwd: NwdSettings): 
   // A batch without objects has no positives; the floor keeps the losses finite.
   const count = quality.sum();
   const total = count.clamp({ min: 1 });
-  const weighted = quality.mul(weights.indexSelect(0, cells));
-  const overPositives = (values: Tensor): Tensor => values.mul(weighted).sum();
+  const ownWeights = weights.indexSelect(0, cells);
+  const weighted = quality.mul(ownWeights);
+  const placed = doubts ? weighted.mul(doubts.isPlaced) : weighted;
+  const overPlaced = (values: Tensor): Tensor => values.mul(placed).sum();
 
   // Binary cross-entropy is softplus(x) - target * x, and the target is 0 outside the positives.
   const logits = classLogits.float().reshape([-1, classLogits.size(2)]);
   const asBackground = logits.softplus().mul(weights.unsqueeze(1)).sum();
+  const asObjects = logits.reshape([-1]).indexSelect(0, logitIds).mul(weighted);
   const crossEntropy = asBackground.sub(
-    overPositives(logits.reshape([-1]).indexSelect(0, logitIds)),
+    (doubts ? asObjects.add(doubts.untaught.mul(ownWeights)) : asObjects).sum(),
   );
 
   const sideLogits = sideLogitsAt(out, cells);
@@ -48,9 +87,9 @@ export function yoloLoss(out: HeadOutput, targets: Target[], nwd: NwdSettings): 
   const misfit = withNwd(shortfall(completeIou(predicted, boxes)), predicted, boxes, nwd);
   return {
     [DIVISOR]: count,
-    box: overPositives(misfit).mul(GAINS.box).div(total),
+    box: overPlaced(misfit).mul(GAINS.box).div(total),
     class: crossEntropy.mul(GAINS.class).div(total),
-    sides: overPositives(sideLoss(sideLogits, boxes, geometry))
+    sides: overPlaced(sideLoss(sideLogits, boxes, geometry))
       .mul(GAINS.sides)
       .div(total),
   };

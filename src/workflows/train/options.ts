@@ -86,7 +86,8 @@ export async function checkOptions(
   if (options.method && (config.method as { kind?: string } | undefined)?.kind === options.method) {
     merged.method = config.method;
   }
-  if (typeof merged.weights === "string" && merged.weights)
-    merged.weights = resolveWeights(merged.weights);
+  for (const key of ["weights", "distillWeights"]) {
+    if (typeof merged[key] === "string" && merged[key]) merged[key] = resolveWeights(merged[key]);
+  }
   return { checked: parseOptions(optionsSchema, merged), named: Object.keys(merged) };
 }

@@ -1,0 +1,17 @@
+// What each detector offers to methods, known from its name. Nothing here loads the engine.
+import { type DetectorName, type Family, familyOf } from "./config.js";
+
+/** `doubt` is a loss that heeds a `TaughtBox`'s doubts. The others are members of `Detector`. */
+export type Capability = "features" | "dense" | "regions" | "doubt";
+
+const CAPABILITIES: Record<Family, readonly Capability[]> = {
+  yolo: ["features", "dense", "doubt"],
+  fcos: ["features", "dense", "doubt"],
+  "faster-rcnn": ["features", "regions", "doubt"],
+  rtdetr: ["features"],
+  "deformable-detr": ["features"],
+};
+
+export function capabilitiesOf(name: DetectorName): readonly Capability[] {
+  return CAPABILITIES[familyOf(name)];
+}

@@ -1,0 +1,103 @@
+// Labelling in rounds, by test-time augmentation and weighted boxes fusion at calibrated thresholds.
+//
+// Four views cost the teacher as much as a training pass costs the student, so photos are labelled
+// whole, and each gives several crops. Calibration uses the round's own detections.
+import { wholeOf } from "../augment/patch.js";
+import {
+  type Augmentation,
+  drawView,
+  type Source,
+  type TrainingView,
+} from "../augment/training-views.js";
+import { area } from "../boxes/box.js";
+import type { Random } from "../random/random.js";
+import { calibrate, densities, DOUBTFUL_SCORE, pseudoLabels } from "./calibration.js";
+import type { CalibrationConfig } from "./config.js";
+import { type MethodContext, type Step, unlabeledCount } from "./method.js";
+import { type Look, sight } from "./sightings.js";
+
+/** WeedTeacher calibrates in each of its 36 epochs. Long runs here do so more often. */
+const ROUNDS_IN_RUN = 36;
+const ROUND_STEPS = { least: 4, most: 100 };
+const LEAST_PHOTOS = 8;
+/** How often, on average, the student sees a pixel that the teacher has labelled. */
+const REUSE = 2;
+/** The teacher labels at most this square of a large photo, unless views are larger. */
+const WINDOW_SIDE = 640;
+
+export interface Round {
+  /** The step at which the next round is due. */
+  until: number;
+  /** Empty until the teacher begins to teach. */
+  sources: Source[];
+}
+
+export type RoundSettings = CalibrationConfig & {
+  unlabeledShare: number;
+  weight: number;
+  /** Labelled in one round. */
+  mostPhotos: number;
+  augmentation: Augmentation;
+};
+
+function bounded(value: number, { least, most }: { least: number; most: number }): number {
+  return Math.min(most, Math.max(least, Math.round(value)));
+}
+
+/** What stands for a paper's epoch in a run of any length. */
+export function roundSteps(plannedSteps: number): number {
+  return bounded(plannedSteps / ROUNDS_IN_RUN, ROUND_STEPS);
+}
+
+export class Rounds {
+  current: Round = { until: 0, sources: [] };
+  /** Unlabelled views in a step. */
+  readonly viewCount: number;
+  readonly #labeledDensities: number[];
+
+  constructor(
+    private readonly context: MethodContext,
+    private readonly settings: RoundSettings,
+  ) {
+    this.viewCount = unlabeledCount(context, settings.unlabeledShare);
+    this.#labeledDensities = densities(context.labeled, context.classCount);
+  }
+
+  look(random: Random): Omit<Look, "views"> {
+    return {
+      windowSide: Math.max(WINDOW_SIDE, 2 * this.context.viewSide),
+      minScore: Math.min(DOUBTFUL_SCORE, this.settings.lowestThreshold),
+      random,
+    };
+  }
+
+  /** Labels enough photos for one round. If all are damaged, the last round's labels serve again. */
+  async begin({ index, plannedSteps, random }: Step): Promise<void> {
+    const { context, settings } = this;
+    const [steps, look] = [roundSteps(plannedSteps), this.look(random)];
+    const photos = random.shuffled(context.unlabeled);
+    const windowArea = Math.min(area(wholeOf(photos[0]!)), look.windowSide ** 2);
+    const wanted = bounded((steps * this.viewCount * context.viewSide ** 2) / windowArea / REUSE, {
+      least: LEAST_PHOTOS,
+      most: settings.mostPhotos,
+    });
+    const sightings = await sight(context, photos.slice(0, wanted), { ...look, views: 4 });
+    this.current = { ...this.current, until: index + steps };
+    if (sightings.length === 0) return;
+    const thresholds = calibrate(sightings, this.#labeledDensities, settings);
+    this.current.sources = sightings.map(({ photo, region, views }) => ({
+      photo,
+      region,
+      ...pseudoLabels(views, thresholds, settings),
+    }));
+  }
+
+  views(random: Random): TrainingView[] {
+    const { sources } = this.current;
+    const { augmentation, weight } = this.settings;
+    return Array.from({ length: sources.length > 0 ? this.viewCount : 0 }, () => ({
+      ...drawView(random.pick(sources), sources, this.context.viewSide, augmentation, random),
+      weight,
+    }));
+  }
+}

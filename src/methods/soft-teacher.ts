@@ -1,0 +1,85 @@
+// Soft Teacher (Xu et al. 2021). What the student takes for background weighs as much as the teacher
+// believes that it is. And a box teaches its sides not for its score, but if the teacher brings
+// jittered copies of it back to one place.
+import { viewToPhoto, within } from "../augment/patch.js";
+import type { PhotoPixels } from "../augment/render.js";
+import { type TrainingView, withErasures } from "../augment/training-views.js";
+import { uncolored, type View } from "../augment/view.js";
+import { area, type Detection, type TaughtBox } from "../boxes/box.js";
+import { nonMaxSuppression } from "../boxes/nms.js";
+import { type Losses, roundUpSide } from "../detectors/detector.js";
+import type { Random } from "../random/random.js";
+import { unlabeledLoss } from "./branches.js";
+import { DOUBTFUL_SCORE, SAME_OBJECT } from "./calibration.js";
+import type { SoftTeacherConfig } from "./config.js";
+import type { Method, MethodContext } from "./method.js";
+import { backgroundOf, spreadsOf } from "./second-opinion.js";
+import { askTeacher, drawStrongViews, drawWeakViews, type WeakViews } from "./weak-views.js";
+
+/** The paper's suit a second stage's softmax. A dense detector's scores seldom reach 0.9. */
+const THRESHOLDS = {
+  regions: { minScore: 0.9, candidateScore: 0.5 },
+  dense: { minScore: 0.4, candidateScore: 0.25 },
+};
+
+interface SoftView extends TrainingView {
+  /** The same geometry, with nothing recoloured or erased. */
+  plain: View;
+}
+
+/** A sure box teaches its class, a steady one its sides, and one that is neither is dropped. */
+export function softLabel(box: Detection, isSure: boolean, isSteady: boolean): TaughtBox[] {
+  if (isSure) return [{ ...box, isLoose: !isSteady }];
+  return isSteady ? [{ ...box, chance: box.score }] : [];
+}
+
+export function softTeacher(config: SoftTeacherConfig, context: MethodContext): Method {
+  const { student, teacher } = context;
+  const usual = THRESHOLDS[teacher.regions ? "regions" : "dense"];
+  const minScore = config.minScore ?? usual.minScore;
+  const candidateScore = Math.min(minScore, config.candidateScore ?? usual.candidateScore);
+  let pixels: PhotoPixels = new Map();
+
+  function label({ patches, pixels }: WeakViews, random: Random): TaughtBox[][] {
+    const [width, height] = (["x2", "y2"] as const).map((side) =>
+      roundUpSide(Math.max(...patches.map(({ target }) => target[side]))),
+    ) as [number, number];
+    const views = patches.map((patch) => ({ width, height, layers: [{ patches: [patch] }] }));
+    const { found, spreads } = askTeacher(context, views, pixels, (output) => {
+      const found = teacher
+        .decode(output, candidateScore)
+        .map((boxes) => nonMaxSuppression(boxes, SAME_OBJECT));
+      const leastScore = Math.min(DOUBTFUL_SCORE, candidateScore);
+      return { found, spreads: spreadsOf(teacher, output, found, { leastScore, random }) };
+    });
+    return patches.map((patch, image) =>
+      found[image]!.flatMap((box, at) =>
+        softLabel(box, box.score >= minScore, spreads[image]![at]! < config.mostSpread),
+      )
+        .map((box) => within(viewToPhoto(box, patch), patch.source))
+        .filter((box) => area(box) > 0),
+    );
+  }
+
+  return {
+    async views({ progress, random }): Promise<SoftView[]> {
+      if (progress < config.burnIn) return [];
+      const weak = await drawWeakViews(context, config.unlabeledShare, random);
+      if (weak.patches.length === 0) return [];
+      pixels = weak.pixels;
+      return drawStrongViews(context, weak, label(weak, random), { weight: 0 }, random).map(
+        (view) => ({ ...withErasures(view, random), plain: uncolored(view) }),
+      );
+    },
+    losses({ progress }, pass): Losses {
+      if (progress < config.burnIn) return {};
+      const plain = (pass.views.slice(pass.labeledCount) as SoftView[]).map((view) => view.plain);
+      const sampled = student.regions?.(pass.output).sampled.slice(pass.labeledCount);
+      const backgrounds =
+        plain.length > 0
+          ? askTeacher(context, plain, pixels, (output) => backgroundOf(teacher, output, sampled))
+          : [];
+      return { unlabeled: unlabeledLoss(student, pass, backgrounds).mul(config.weight) };
+    },
+  };
+}
