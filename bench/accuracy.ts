@@ -12,12 +12,12 @@ import { evaluate, train } from "../src/index.js";
 import type { Detection } from "../src/boxes/box.js";
 import type { MethodName } from "../src/methods/config.js";
 import {
+  addResults,
   askPeer,
-  dataFolder,
+  labeledSet,
   inScratchFolder,
   machine,
   readResults,
-  saveResults,
 } from "./harness.js";
 
 const MINUTES = 5;
@@ -95,14 +95,12 @@ async function runUltralytics({ data, labeled, seed, out }: Case): Promise<objec
 
 for (const name of process.argv.length > 2 ? process.argv.slice(2) : CASES) {
   if (name in (await readResults("accuracy"))) continue;
-  const [, set, percent, trainer, seed] = /^(\w+)-(\d+)\/([\w-]+)\/(\d+)$/.exec(name) ?? [];
+  const [, set, trainer, seed] = /^(\w+-\d+)\/([\w-]+)\/(\d+)$/.exec(name) ?? [];
   if (!set || !trainer) throw new Error(`${name}: name a case as SET-PERCENT/TRAINER/SEED.`);
-  const data = join(dataFolder, set);
   const run = trainer === "ultralytics" ? runUltralytics : runPlumule;
-  const labeled = join(data, `labeled-${percent}.txt`);
   const result = await inScratchFolder((out) =>
-    run({ data, labeled, trainer, seed: Number(seed), out }),
+    run({ ...labeledSet(set), trainer, seed: Number(seed), out }),
   );
   console.log(name, JSON.stringify(result));
-  await saveResults("accuracy", { ...(await readResults("accuracy")), machine, [name]: result });
+  await addResults("accuracy", { machine, [name]: result });
 }

@@ -5,6 +5,7 @@ import { availableParallelism, cpus, tmpdir } from "node:os";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { writeJson } from "../src/files/atomic.js";
+import { withFolderLock } from "../src/files/lock.js";
 
 export function benchPath(path: string): string {
   return fileURLToPath(new URL(path, import.meta.url));
@@ -46,4 +47,19 @@ export async function readResults<T>(name: string): Promise<Record<string, T>> {
 
 export async function saveResults(name: string, results: object): Promise<void> {
   await writeJson(benchPath(`results/${name}.json`), results);
+}
+
+/** Adds entries to a file of results that other processes may be adding to. */
+export function addResults(name: string, entries: object): Promise<void> {
+  return withFolderLock(benchPath("results"), async () =>
+    saveResults(name, { ...(await readResults(name)), ...entries }),
+  );
+}
+
+/** A public set and the list of the photos that keep their labels, from a name such as `pollen-10`. */
+export function labeledSet(name: string): { data: string; labeled: string } {
+  const [, set, percent] = /^(.+)-(\d+)$/.exec(name) ?? [];
+  if (!set) throw new Error(`${name}: name a set as SET-PERCENT.`);
+  const data = join(dataFolder, set);
+  return { data, labeled: join(data, `labeled-${percent}.txt`) };
 }

@@ -59,7 +59,7 @@ export interface Augmentation {
 }
 
 /** An object with less of its box in view may have lost the part that tells its class. */
-const MIN_VISIBLE = 0.5;
+export const MIN_VISIBLE = 0.5;
 
 /** A box of a class drawn by the root of its frequency, so that rare classes are seen more. */
 function pickObject(boxes: LabeledBox[], random: Random): LabeledBox {

@@ -7,7 +7,6 @@ import { buildDetector } from "../detectors/build.js";
 import type { Detector, FeatureMap, Losses } from "../detectors/detector.js";
 import { predictPatches } from "../inference/predict.js";
 import { sum } from "../lists/numbers.js";
-import { paceStatistics } from "../nn/batch-norm.js";
 import { noGrad } from "../tensor/autograd.js";
 import { stack, zeros } from "../tensor/operators.generated.js";
 import type { Tensor } from "../tensor/tensor.js";
@@ -61,7 +60,7 @@ export function kdSsgd(
 ): Method<BranchWeights<Branch>["recent"]> {
   const { student, teacher, runtime, networks } = context;
   const minScore = config.minScore ?? MIN_SCORE[teacher.regions ? "regions" : "others"];
-  const distilled = buildDetector(networks!.distilled!).place(runtime);
+  const distilled = buildDetector(networks.distilled!).place(runtime);
   const distillation = config.featureDistillation && buildDistillation(distilled, context);
   const weights = config.adaptiveWeights ? new BranchWeights(BRANCHES).place(runtime) : undefined;
 
@@ -92,13 +91,13 @@ export function kdSsgd(
 
   return {
     modules: { distilled, ...(distillation && { distillation }), ...(weights && { weights }) },
+    distilled,
     async views({ progress, random }) {
       if (progress < config.burnIn) return [];
       const weak = await drawWeakViews(context, config.unlabeledShare, random);
       return drawStrongViews(context, weak, label(weak), { weight: 0 }, random);
     },
-    losses({ index, progress }, pass) {
-      paceStatistics(distilled, index);
+    losses({ progress }, pass) {
       return {
         ...distilledLosses(pass),
         ...(progress >= config.burnIn && { unlabeled: unlabeledLoss(student, pass) }),

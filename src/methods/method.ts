@@ -14,7 +14,7 @@ export interface MethodContext {
   /** The running average of the student, in inference mode. */
   teacher: Detector;
   /** For a method that builds networks of its own: the student's, and its distilled student's. */
-  networks?: { student: DetectorConfig; distilled?: DetectorConfig };
+  networks: { student: DetectorConfig; distilled?: DetectorConfig };
   runtime: Runtime;
   store: PhotoStore;
   labeled: readonly Source[];
@@ -52,10 +52,10 @@ export interface Pass {
  * depend on what `views` computes, on its modules and on what it observes, and on nothing else.
  */
 export interface Method<Saved = unknown> {
-  /** What the detector must offer; checked before training starts. */
-  needs?: readonly ("features" | "dense")[];
   /** Trained beside the student, and checkpointed and disposed by the loop. */
   modules?: Record<string, Module>;
+  /** The one of `modules` that the run also saves as a model. */
+  distilled?: Detector;
   /**
    * Views with their targets that take the place of as many labelled ones, so that one forward
    * pass serves both. Periodic passes over photos belong here, since it may await.

@@ -31,7 +31,7 @@ function freeze(network: Module): void {
 
 export function smallTeacher(config: SmallTeacherConfig, context: MethodContext): Method<Saved> {
   const { student, networks, runtime } = context;
-  const teacher = buildDetector(networks!.student).place(runtime).setTraining(false);
+  const teacher = buildDetector(networks.student).place(runtime).setTraining(false);
   freeze(teacher);
   const augmentation = { ...context.augmentation, ...FLIPS_ONLY };
   const rounds = new Rounds(

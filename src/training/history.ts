@@ -2,12 +2,25 @@ import { z } from "zod";
 
 const moment = { step: z.int(), progress: z.number(), seconds: z.number() };
 
+/** Sums over the regions of photos that were pseudo-labelled. */
+const tallySchema = z.object({
+  /** The regions' area, in photos. */
+  photos: z.number(),
+  /** By class. */
+  labels: z.array(z.number()),
+  /** Where labels are hidden: the pseudo-labels that match one or none, and the labels missed. */
+  right: z.number(),
+  wrong: z.number(),
+  missed: z.number(),
+});
+
 const stretchSchema = z.object({
   ...moment,
   /** Means over the steps since the entry before. */
   losses: z.record(z.string(), z.number()),
   /** Mean boxes in a pseudo-labelled view; null while there are no such views. */
   pseudoLabels: z.number().nullable(),
+  tally: tallySchema.optional(),
 });
 const examSchema = z.object({ ...moment, map: z.number(), map50: z.number() });
 
@@ -21,6 +34,7 @@ export const historySchema = z.object({
 });
 
 export type History = z.output<typeof historySchema>;
+export type Tally = z.output<typeof tallySchema>;
 export type Stretch = z.output<typeof stretchSchema>;
 export type ExamRecord = z.output<typeof examSchema>;
 

@@ -4,7 +4,6 @@ import type { TrainingView } from "../augment/training-views.js";
 import { repeated } from "../detectors/blocks/conv-block.js";
 import { buildDetector } from "../detectors/build.js";
 import type { Detector } from "../detectors/detector.js";
-import { InputError } from "../files/errors.js";
 import type { Method, MethodContext, Step } from "../methods/method.js";
 import { PACED_STEPS, paceStatistics, runningStatistics } from "../nn/batch-norm.js";
 import { LossScale } from "../nn/loss-scale.js";
@@ -86,12 +85,16 @@ export class Learner {
         unlabeled,
       },
       ...{
+        networks: { student: config, distilled: plan.distilled },
         classCount: classes.length,
         batch: recipe.batch,
         viewSide,
         augmentation,
       },
     });
+    const pretrained = Object.entries({ student: recipe.weights, distilled: recipe.distillWeights })
+      .filter(([, weights]) => weights !== "none")
+      .map(([network]) => `${network}.backbone.`);
     this.#optimizer = new Optimizer(
       new Map([...this.#trainedState()].filter(([, tensor]) => tensor.requiresGrad)),
       {
@@ -99,21 +102,12 @@ export class Learner {
         weightDecay: recipe.weightDecay,
         maxGradientNorm: MAX_GRADIENT_NORM,
         rateShare: (name) =>
-          recipe.weights !== "none" && name.startsWith("student.backbone.")
-            ? BACKBONE_RATE_SHARE
-            : 1,
+          pretrained.some((part) => name.startsWith(part)) ? BACKBONE_RATE_SHARE : 1,
       },
       runtime.layout,
     );
     this.#statistics = this.#trained().flatMap(runningStatistics);
     this.#lossScale = new LossScale(runtime);
-    const lacking = this.method.needs?.filter((capability) => !this.student[capability]) ?? [];
-    if (lacking.length > 0) {
-      this.dispose();
-      throw new InputError(
-        `${recipe.method.kind} needs ${lacking.join(" and ")} outputs, which ${recipe.detector} lacks.`,
-      );
-    }
   }
 
   /** Before the first step. Returns sentences on what was left out. */

@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { setImmediate as nextTurn } from "node:timers/promises";
 import type { PhotoStore } from "../augment/photo-store.js";
-import type { TrainingView } from "../augment/training-views.js";
+import type { Source, TrainingView } from "../augment/training-views.js";
 import { patchesOf } from "../augment/view.js";
 import type { Monitored } from "../files/progress.js";
 import type { Step } from "../methods/method.js";
@@ -15,6 +15,7 @@ import type { Exam, Examiner } from "./examiner.js";
 import { deservesKeeping, type History, RunningMeans } from "./history.js";
 import type { Learner } from "./learner.js";
 import type { Plan } from "./plan.js";
+import { type HiddenLabels, PseudoLabelLog } from "./pseudo-label-log.js";
 import { LabeledSampler } from "./sampler.js";
 import { type Budget, Clock, type ClockReading } from "./schedule.js";
 
@@ -39,6 +40,8 @@ export interface Run extends Monitored {
   startedAt: number;
   /** Read if it exists, and written every minute and on an interruption. */
   checkpointPath: string;
+  /** Pseudo-labels are scored against these, for the report alone. */
+  hiddenLabels?: HiddenLabels;
 }
 
 export interface Outcome {
@@ -47,6 +50,10 @@ export interface Outcome {
   history: History;
   /** Of the kept weights, which `learner.average` now holds. */
   exam: Exam;
+  /** Of the distilled student as the run left it, where the method has one. */
+  distilledExam?: Exam;
+  /** The last few regions that were pseudo-labelled. */
+  pseudoLabeled: Source[];
 }
 
 function crosses(before: number, after: number, parts: number): boolean {
@@ -77,6 +84,7 @@ async function nextBatch(
 async function loop(run: Run, best: State): Promise<Outcome> {
   const { plan, learner, examiner, checkpointPath, onProgress, signal } = run;
   const { ranks, runtime } = learner;
+  const { distilled } = learner.method;
   const state = new Map([...learner.state(), ...withPrefix("best", best)]);
   const resumes = existsSync(checkpointPath);
   const saved = resumes ? await checkpointFile.readContent(checkpointPath) : freshCheckpoint();
@@ -97,14 +105,14 @@ async function loop(run: Run, best: State): Promise<Outcome> {
     const content = { clock: clock.read(), history, method: learner.method.save?.() };
     await checkpointFile.write(checkpointPath, content, state);
   };
-  const score = (isThorough?: boolean): Promise<Exam> =>
-    examiner.examine({ detector: learner.average, runtime: { ...runtime, ranks } }, isThorough);
+  const score = (isThorough?: boolean, detector = learner.average): Promise<Exam> =>
+    examiner.examine({ detector, runtime: { ...runtime, ranks } }, isThorough);
   const examine = async (): Promise<Exam | undefined> => {
     const started = clock.seconds;
     const exam = await score();
     const record = { ...moment(), map: exam.map, map50: exam.map50 };
-    clock.reservedSeconds =
-      CLOSING_SECONDS + (1 + examiner.thoroughness) * (clock.seconds - started);
+    const closingExams = 1 + (distilled ? 2 : 1) * examiner.thoroughness;
+    clock.reservedSeconds = CLOSING_SECONDS + closingExams * (clock.seconds - started);
     history.exams.push(record);
     if (!deservesKeeping(record, history, examiner.unseen)) return undefined;
     history.best = record;
@@ -114,11 +122,15 @@ async function loop(run: Run, best: State): Promise<Outcome> {
 
   const sampler = new LabeledSampler(plan);
   const means = new RunningMeans();
+  const log = new PseudoLabelLog(plan.classes.length, run.hiddenLabels);
   let upcoming = sampler.views(clock.steps);
   const read = (): void => {
     const results = learner.read();
     if (results.some(({ losses }) => !losses)) history.setbacks++;
-    for (const { losses, pseudoLabeled } of results) if (losses) means.add(losses, pseudoLabeled);
+    for (const { losses, pseudoLabeled } of results) {
+      if (losses) means.add(losses, pseudoLabeled);
+      log.add(pseudoLabeled);
+    }
   };
   const queuedSteps = runtime.device === "cpu" ? 1 : QUEUED_STEPS;
   // Any rank may die, so there is a checkpoint from the first step on.
@@ -147,7 +159,8 @@ async function loop(run: Run, best: State): Promise<Outcome> {
 
     const endsStretch = crosses(progress, clock.progress, STRETCHES_IN_RUN);
     if (endsStretch || learner.unreadSteps >= queuedSteps) read();
-    if (endsStretch && !means.isEmpty) history.stretches.push({ ...moment(), ...means.take() });
+    if (endsStretch && !means.isEmpty)
+      history.stretches.push({ ...moment(), ...means.take(), tally: log.take() });
     const isRested = clock.steps - (history.exams.at(-1)?.step ?? 0) >= STEPS_BETWEEN_EXAMS;
     if (crosses(progress, clock.progress, EXAMS_IN_RUN) && clock.progress < 1 && isRested)
       await examine();
@@ -175,7 +188,8 @@ async function loop(run: Run, best: State): Promise<Outcome> {
   const latest = await examine();
   copyState(learner.average.state(), best);
   const exam = latest && examiner.thoroughness === 1 ? latest : await score(true);
-  return { status, history, exam, clock: clock.read() };
+  const distilledExam = distilled && (await score(true, distilled.setTraining(false)));
+  return { status, history, exam, distilledExam, pseudoLabeled: log.latest, clock: clock.read() };
 }
 
 function describe(steps: number, { stretches, best }: History, unseen: boolean): string {

@@ -2,6 +2,7 @@ import type { ModelCard } from "../inference/model-card.js";
 import type { Precision } from "../tensor/runtime.js";
 import type { History } from "./history.js";
 import type { Outcome } from "./loop.js";
+import type { PseudoLabelScores } from "./pseudo-label-log.js";
 import type { Recipe } from "./recipe.js";
 
 /** `given` by `--val`, the data's own `split`, `held-out` from the training photos, or `none`. */
@@ -23,6 +24,15 @@ export interface TrainingSummary {
   validation: ValidationSource;
   /** Scores on photos that the model did not learn from; null where it is unchecked. */
   check: NonNullable<ModelCard["check"]> | null;
+  /** Over the whole run; absent where it made none. */
+  pseudoLabels?: PseudoLabelScores;
+  /** KD-SSGD's distilled student, with its weights and those of the model that it learnt from. */
+  distilled?: {
+    detector: ModelCard["detector"];
+    parameters: number;
+    studentParameters: number;
+    check: TrainingSummary["check"];
+  };
   /** As it was applied, with nothing left to choose. */
   recipe: Recipe;
   device: string;

@@ -121,7 +121,6 @@ it("trains a method's own modules on its losses, under its weighting", async () 
   const method = ({ student, runtime }: MethodContext): Method => {
     const probe = new Conv2d(64, 1).place(runtime);
     return {
-      needs: ["features"],
       modules: { probe },
       losses: (_, { output }) => ({
         probe: probe

@@ -9,7 +9,8 @@ import { addRuntimeFlags } from "../engine-flags.js";
 import { interruptSignal } from "../interrupt.js";
 import { printResult, terminalMonitor } from "../output.js";
 
-function describeTraining({ status, steps, seconds, check, model, report }: TrainResult): string {
+function describeTraining(result: TrainResult): string {
+  const { status, steps, seconds, check, model, distilled, report } = result;
   const ending = {
     finished: "Finished",
     interrupted: "Interrupted (add --resume to continue)",
@@ -20,9 +21,13 @@ function describeTraining({ status, steps, seconds, check, model, report }: Trai
       `mAP ${fixed(check.evaluation.map, 3)}, counts off by ${fixed(check.evaluation.countError.meanAbsoluteError)} in a photo.`
     : "The model is unchecked. To measure its error, run `plumule eval` on other labelled photos.";
   const length = `${counted(steps, "step")} in ${fixed(seconds / 60)} minutes`;
-  return [`${ending} after ${length}.`, accuracy, `Model: ${model}`, `Report: ${report}`].join(
-    "\n",
-  );
+  return [
+    `${ending} after ${length}.`,
+    accuracy,
+    `Model: ${model}`,
+    ...(distilled ? [`Distilled model: ${distilled.model}`] : []),
+    `Report: ${report}`,
+  ].join("\n");
 }
 
 export function addTrainCommand(program: Command): void {

@@ -10,7 +10,7 @@ import { scope } from "../../tensor/scope.js";
 import { floatTensor, indexTensor, type Tensor } from "../../tensor/tensor.js";
 import { Pyramid } from "../backbones/pyramid.js";
 import { repeated, scaled } from "../blocks/conv-block.js";
-import { areCrowded, boxAt, boxTensor, decodeCandidates, rowsOf } from "../candidates.js";
+import { areCrowded, boxAt, boxTensor, clipped, decodeCandidates, rowsOf } from "../candidates.js";
 import type { Settled } from "../config.js";
 import type {
   Backbone,
@@ -236,7 +236,7 @@ export class FasterRcnn extends Module implements Detector<RcnnOutput> {
       const owners = byImage.flatMap((own, image) => own.map(() => image));
       if (owners.length === 0) return byImage.map(() => []);
       const all = noGrad<T[]>(() => {
-        const regions = boxTensor(byImage.flat(), device);
+        const regions = clipped(boxTensor(byImage.flat(), device), anchors.grid.imageSize);
         return read(this.#answer(features, regions, owners), regions);
       });
       return byImage.map(({ length }) => all.splice(0, length));

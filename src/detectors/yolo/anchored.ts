@@ -1,5 +1,5 @@
 // YOLOv5: three anchors on each cell, each with a box, an objectness and classes.
-import { center, type Detection, type LabeledBox } from "../../boxes/box.js";
+import { center, type Detection, type TaughtBox } from "../../boxes/box.js";
 import { Conv2d } from "../../nn/conv.js";
 import { Module } from "../../nn/module.js";
 import { noGrad } from "../../tensor/autograd.js";
@@ -10,7 +10,14 @@ import { type Block, repeated } from "../blocks/conv-block.js";
 import { boxTensor, cornersFrom, decodeCandidates, pairsOf, rowsOf } from "../candidates.js";
 import { CellGrid, listCells, shapesOf } from "../cells.js";
 import type { Settled } from "../config.js";
-import type { Candidates, Detector, FeatureMap, Losses, Target } from "../detector.js";
+import type {
+  Candidates,
+  DenseOutputs,
+  Detector,
+  FeatureMap,
+  Losses,
+  Target,
+} from "../detector.js";
 import { completeIou, shortfall, withNwd } from "../losses/boxes.js";
 import { crossEntropy, targetsAt } from "../losses/classes.js";
 import { priorLogit } from "./head.js";
@@ -24,6 +31,7 @@ const ANCHORS = [
 ] as const;
 const PER_CELL = 3;
 const MOST_SIDE_RATIO = 4;
+const LEAST_CHANCE = 1e-6;
 const GAINS = { box: 0.05, class: 0.5, objectByLevel: [4, 1, 0.4] };
 
 export interface AnchoredOutput {
@@ -36,7 +44,7 @@ export interface AnchoredOutput {
 interface Positive {
   /** Cell times 3, plus the anchor. */
   slot: number;
-  box: LabeledBox;
+  box: TaughtBox;
   level: number;
 }
 
@@ -124,7 +132,13 @@ export class AnchoredYolo extends Module implements Detector<AnchoredOutput> {
     });
     return scope(() => {
       const own = rowsOf(logits, indexTensor(slots, device));
-      const weights = floatTensor(shares, [shares.length], device);
+      /** [positives]: their shares of the loss, where a box teaches the matter at all. */
+      const weightsIf = (teaches: (box: TaughtBox) => boolean): Tensor =>
+        floatTensor(
+          positives.map(({ box }, at) => (teaches(box) ? shares[at]! : 0)),
+          [shares.length],
+          device,
+        );
       const [predicted, truth] = [
         boxesAt(own, grid, slots),
         boxTensor(
@@ -135,17 +149,24 @@ export class AnchoredYolo extends Module implements Detector<AnchoredOutput> {
       const overlap = completeIou(predicted, truth);
       const classes = own.narrow(1, 5, classCount);
       const classIds = positives.map(({ box }, at) => at * classCount + box.classId);
+      // A doubtful box teaches its own chance as objectness, and any other its overlap.
+      const chances = floatTensor(
+        positives.map(({ box }) => box.chance ?? -1),
+        [slots.length],
+        device,
+      );
+      const objectness = chances.gt(-1).where(chances, overlap.detach());
       const objects = logits.select(2, 4).float().reshape([-1, PER_CELL]);
       return {
         box: withNwd(shortfall(overlap), predicted, truth, this.config)
-          .mul(weights)
+          .mul(weightsIf(({ isLoose }) => !isLoose))
           .sum()
           .mul(GAINS.box),
-        object: crossEntropy(objects, targetsAt(objects, slots, overlap.detach()))
+        object: crossEntropy(objects, targetsAt(objects, slots, objectness))
           .mul(floatTensor(objectShares, [objectShares.length, 1], device))
           .sum(),
         class: crossEntropy(classes, targetsAt(classes, classIds))
-          .mul(weights.unsqueeze(1))
+          .mul(weightsIf(({ chance }) => chance === undefined).unsqueeze(1))
           .sum()
           .mul(GAINS.class / classCount),
       };
@@ -164,6 +185,13 @@ export class AnchoredYolo extends Module implements Detector<AnchoredOutput> {
       scores: chances.narrow(2, 1, this.config.classCount).mul(chances.narrow(2, 0, 1)),
       size: grid.imageSize,
     };
+  }
+
+  /** The logits are those of objectness times class. */
+  dense(out: AnchoredOutput): DenseOutputs {
+    const { boxes, scores } = this.candidates(out);
+    const chances = scores.clamp({ min: LEAST_CHANCE, max: 1 - LEAST_CHANCE });
+    return { logits: chances.div(shortfall(chances)).log(), boxes: boxes.select(2, 0) };
   }
 
   decode(out: AnchoredOutput, minScore: number): Detection[][] {

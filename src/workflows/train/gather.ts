@@ -8,9 +8,16 @@ import { InputError } from "../../files/errors.js";
 import { isPhotoPath } from "../../photos/find.js";
 import { counted } from "../../report/format.js";
 import type { TrainingData } from "../../training/plan.js";
+import type { HiddenLabels } from "../../training/pseudo-label-log.js";
 import type { ValidationSource } from "../../training/summary.js";
 import { readScoredPhotos, warnOfProblems } from "../labeled-photos.js";
 import type { Request } from "./options.js";
+
+export interface GatheredData extends TrainingData {
+  source: ValidationSource;
+  /** Of the unlabelled photos whose labels `--labeled` took away. */
+  hiddenLabels: HiddenLabels;
+}
 
 type Warn = (text: string) => void;
 
@@ -85,7 +92,7 @@ export async function gatherData(
   request: Request,
   seed: number,
   warn: Warn,
-): Promise<TrainingData & { source: ValidationSource }> {
+): Promise<GatheredData> {
   const dataset = mergeDatasets(await Promise.all(request.data.map((data) => readDataset(data))));
   requireSound(dataset);
   warnOfProblems(dataset.problems, warn);
@@ -114,5 +121,8 @@ export async function gatherData(
     warn(`No training label shows ${untaught.join(", ")}, so the model will not find any.`);
   }
   const unlabeled = train.filter((photo) => !isLabeled(photo));
-  return { classes: dataset.classes, labeled, unlabeled, validation, source };
+  const isUnlabeled = new Set(unlabeled.map(({ path }) => path));
+  const hidden = dataset.train.filter(isLabeled).filter(({ path }) => isUnlabeled.has(path));
+  const hiddenLabels = new Map(hidden.map((photo) => [photo.path, photo]));
+  return { classes: dataset.classes, labeled, unlabeled, validation, source, hiddenLabels };
 }

@@ -9,23 +9,39 @@ import { type ModelCard, modelFile } from "../../inference/model-card.js";
 import { counted } from "../../report/format.js";
 import { trainingReport } from "../../report/training.js";
 import type { Runtime } from "../../tensor/runtime.js";
+import type { Exam } from "../../training/examiner.js";
 import type { Learner } from "../../training/learner.js";
 import type { Outcome } from "../../training/loop.js";
-import type { Plan, TrainingData } from "../../training/plan.js";
+import type { Plan } from "../../training/plan.js";
+import { scorePseudoLabels } from "../../training/pseudo-label-log.js";
 import { typicalPhotoSide } from "../../training/scale.js";
-import type { TrainingSummary, ValidationSource } from "../../training/summary.js";
+import type { TrainingSummary } from "../../training/summary.js";
+import type { GatheredData } from "./gather.js";
 import type { RunFiles } from "./run-folder.js";
 import { drawSamples } from "./samples.js";
 
 export interface TrainResult extends TrainingSummary {
+  /** With the path of `distilled.safetensors`. */
+  distilled?: TrainingSummary["distilled"] & { model: string };
   /** The paths of `model.safetensors` and `report.html`. */
   model: string;
   report: string;
 }
 
-type Data = TrainingData & { source: ValidationSource };
+export function resultOf({ distilled, ...summary }: TrainingSummary, files: RunFiles): TrainResult {
+  return {
+    ...summary,
+    ...(distilled && { distilled: { ...distilled, model: files.distilled } }),
+    model: files.model,
+    report: files.report,
+  };
+}
 
-export function describeStart({ recipe, viewSide }: Plan, data: Data, runtime: Runtime): string[] {
+export function describeStart(
+  { recipe, viewSide }: Plan,
+  data: GatheredData,
+  runtime: Runtime,
+): string[] {
   const unlabeled =
     recipe.method.kind === "supervised"
       ? ""
@@ -47,7 +63,7 @@ export function describeStart({ recipe, viewSide }: Plan, data: Data, runtime: R
 export interface FinishedRun {
   files: RunFiles;
   plan: Plan;
-  data: Data;
+  data: GatheredData;
   learner: Learner;
   outcome: Outcome;
   store: PhotoStore;
@@ -55,38 +71,55 @@ export interface FinishedRun {
   simulated?: boolean;
 }
 
-/** Writes the model first and the summary last, so that a summary means a whole result. */
-export async function writeResults({
+/** A model's thresholds are chosen on its own exam. */
+function cardOf(
+  detector: ModelCard["detector"],
+  { photos }: Exam,
+  { classes, recipe, objectSide }: Plan,
+  data: GatheredData,
+): ModelCard {
+  const thresholds = chooseThresholds(photos, classes.length);
+  const sizeThresholds = chooseSizeThresholds(photos, thresholds);
+  const germinated = germinatedClasses(classes);
+  const evaluation = evaluateDetections(photos, {
+    classes,
+    thresholds,
+    sizeThresholds,
+    germinated,
+  });
+  return {
+    ...{ detector, classes, thresholds, sizeThresholds },
+    ...{ size: recipe.size, photoSide: typicalPhotoSide(data.labeled), objectSide },
+    check: data.source === "none" ? undefined : { photos: photos.length, evaluation },
+  };
+}
+
+async function writeDistilled({
   files,
   plan,
   data,
   learner,
   outcome,
-  store,
-  warnings,
-  simulated,
-}: FinishedRun): Promise<TrainResult> {
+}: FinishedRun): Promise<TrainingSummary["distilled"]> {
+  const { distilled } = learner.method;
+  if (!distilled) return undefined;
+  const card = cardOf(plan.distilled!, outcome.distilledExam!, plan, data);
+  await modelFile.write(files.distilled, card, distilled.state());
+  return {
+    detector: card.detector,
+    parameters: distilled.parameterCount(),
+    studentParameters: learner.student.parameterCount(),
+    check: card.check ?? null,
+  };
+}
+
+/** Writes the model first and the summary last, so that a summary means a whole result. */
+export async function writeResults(run: FinishedRun): Promise<TrainResult> {
+  const { files, plan, data, learner, outcome, store, warnings, simulated } = run;
   const { recipe, classes } = plan;
   const { exam, history, clock, status } = outcome;
-  const thresholds = chooseThresholds(exam.photos, classes.length);
-  const sizeThresholds = chooseSizeThresholds(exam.photos, thresholds);
-  const evaluation = evaluateDetections(exam.photos, {
-    classes,
-    thresholds,
-    sizeThresholds,
-    germinated: germinatedClasses(classes),
-  });
-  const check = data.source === "none" ? undefined : { photos: exam.photos.length, evaluation };
-  const card: ModelCard = {
-    detector: plan.detector,
-    classes,
-    thresholds,
-    sizeThresholds,
-    size: recipe.size,
-    photoSide: typicalPhotoSide(data.labeled),
-    objectSide: plan.objectSide,
-    check,
-  };
+  const card = cardOf(plan.detector, exam, plan, data);
+  const { thresholds, sizeThresholds, check } = card;
   await modelFile.write(files.model, card, learner.average.state());
 
   const summary: TrainingSummary = {
@@ -105,6 +138,8 @@ export async function writeResults({
     },
     validation: data.source,
     check: check ?? null,
+    pseudoLabels: scorePseudoLabels(history.stretches),
+    distilled: await writeDistilled(run),
     recipe: { ...recipe, augment: plan.augmentation },
     device: learner.runtime.device,
     precision: learner.runtime.precision,
@@ -119,5 +154,5 @@ export async function writeResults({
     trainingReport({ summary, samples, samplesWereLearned: !unlearned, simulated }),
   );
   await writeJson(files.summary, summary);
-  return { ...summary, model: files.model, report: files.report };
+  return resultOf(summary, files);
 }

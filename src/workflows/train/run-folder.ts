@@ -11,6 +11,7 @@ import { type CheckedOptions, type Request, requestSchema } from "./options.js";
 
 export interface RunFiles {
   model: string;
+  distilled: string;
   summary: string;
   report: string;
   settings: string;
@@ -20,6 +21,7 @@ export interface RunFiles {
 export function runFiles(out: string): RunFiles {
   return {
     model: resolve(out, "model.safetensors"),
+    distilled: resolve(out, "distilled.safetensors"),
     summary: resolve(out, "summary.json"),
     report: resolve(out, "report.html"),
     settings: resolve(out, "run.json"),

@@ -16,6 +16,8 @@ import { runTraining } from "../../training/loop.js";
 import { completeRecipe, type Plan, planTraining, stepsInEpochs } from "../../training/plan.js";
 import { MOST_BATCH, type Recipe, recipeSchema } from "../../training/recipe.js";
 import type { Budget } from "../../training/schedule.js";
+import { loadStartingWeights, type StartingWeights } from "../../training/starting-weights.js";
+import type { TrainingSummary } from "../../training/summary.js";
 import { parseOptions } from "../options.js";
 import { gatherData } from "./gather.js";
 import {
@@ -25,7 +27,7 @@ import {
   requestSchema,
   type TrainOptions,
 } from "./options.js";
-import { describeStart, type TrainResult, writeResults } from "./results.js";
+import { describeStart, resultOf, type TrainResult, writeResults } from "./results.js";
 import {
   fingerprintOf,
   readSettings,
@@ -81,8 +83,8 @@ export async function train({
   if (!begun) refuseUsedFolder(out);
   else if (existsSync(files.summary) && !existsSync(files.checkpoint)) {
     onProgress?.({ kind: "note", text: `${out}: this run has already finished.` });
-    const summary = JSON.parse(await readFile(files.summary, "utf8")) as TrainResult;
-    return { ...summary, model: files.model, report: files.report };
+    const summary = JSON.parse(await readFile(files.summary, "utf8")) as TrainingSummary;
+    return resultOf(summary, files);
   }
   if (!begun && checked.resume && checked.data.length === 0) {
     throw new InputError(`${out}: there is no run here to resume. Check --out.`);
@@ -111,7 +113,12 @@ export async function train({
 
   // A budget of time counts everything but downloads and the engine's set-up.
   const setupAt = performance.now();
-  const weights = isFresh ? await findWeights(draft.recipe.weights, monitor) : undefined;
+  const [weights, distillWeights] = isFresh
+    ? [
+        await findWeights(draft.recipe.weights, monitor),
+        await findWeights(draft.recipe.distillWeights ?? "none", monitor),
+      ]
+    : [];
   await startEngine(monitor);
   const runtime = chooseRuntime(checked, place?.localRank);
   const ranks = place ? await joinRanks(place, runtime.device, monitor) : ALONE;
@@ -119,6 +126,9 @@ export async function train({
   const batch = given.batch ?? Math.min(MOST_BATCH, recipeOn(runtime.device).batch * ranks.count);
   const plan = { ...draft, recipe: { ...draft.recipe, batch } };
 
+  const warnOfOmissions = ({ name }: StartingWeights, omissions: string[]): void => {
+    if (omissions.length > 0) warn(`${name} was loaded in part. ${omissions.join(" ")}`);
+  };
   const run = async (): Promise<TrainResult | undefined> => {
     const learner = new Learner(
       plan,
@@ -130,9 +140,16 @@ export async function train({
     try {
       if (weights) {
         onProgress?.({ kind: "note", text: `Starting from ${weights.name}.` });
-        const omissions = await learner.startFrom(weights);
-        if (omissions.length > 0)
-          warn(`${weights.name} was loaded in part. ${omissions.join(" ")}`);
+        warnOfOmissions(weights, await learner.startFrom(weights));
+      }
+      if (distillWeights) {
+        const text = `The distilled student starts from ${distillWeights.name}.`;
+        onProgress?.({ kind: "note", text });
+        const distilled = learner.method.distilled!;
+        warnOfOmissions(
+          distillWeights,
+          await loadStartingWeights(distilled, plan.classes, distillWeights),
+        );
       }
       const settings: RunSettings = { formatVersion: 1, request, recipe: plan.recipe, fingerprint };
       if (leads) await writeJson(files.settings, settings);
@@ -148,6 +165,7 @@ export async function train({
         budget,
         startedAt,
         checkpointPath,
+        hiddenLabels: data.hiddenLabels,
         ...monitor,
       });
       if (!leads) return undefined;

@@ -1,0 +1,106 @@
+// Counts the pseudo-labels that the student is given, and scores them where labels were hidden.
+// Nothing that it finds goes back into training.
+import { resizeBox, wholeOf, within } from "../augment/patch.js";
+import { MIN_VISIBLE, type Source, type TrainingView } from "../augment/training-views.js";
+import { area, byFallingScore } from "../boxes/box.js";
+import type { LabeledPhoto, Truth } from "../datasets/dataset.js";
+import { countByClass, FOUND_IOU, matchDetections, UNMATCHED } from "../evaluation/matching.js";
+import type { Stretch, Tally } from "./history.js";
+
+/** Photos with the labels that training may not see, by path. */
+export type HiddenLabels = ReadonlyMap<string, LabeledPhoto>;
+
+export interface PseudoLabelScores {
+  /** By class. */
+  perPhoto: number[];
+  /** Against hidden labels, at IoU 0.5; null without any. */
+  precision: number | null;
+  recall: number | null;
+}
+
+const REGIONS_KEPT = 6;
+
+/** Doubtful boxes are no labels. */
+export function sureLabels({ boxes }: Source): Source["boxes"] {
+  return boxes.filter(({ chance }) => chance === undefined);
+}
+
+/** An object that the region mostly cuts off need not be found, and may be. */
+function truthIn({ photo, region }: Source, original: LabeledPhoto): Truth[] {
+  return original.boxes.flatMap((box) => {
+    const whole = resizeBox(box, original, photo);
+    const seen = within(whole, region);
+    const isCut = area(seen) < MIN_VISIBLE * area(whole);
+    return area(seen) > 0 ? [isCut ? { ...seen, crowd: true } : seen] : [];
+  });
+}
+
+export function tallyOf(source: Source, classCount: number, original?: LabeledPhoto): Tally {
+  const labels = sureLabels(source);
+  const counts = {
+    photos: area(source.region) / area(wholeOf(source.photo)),
+    labels: countByClass(labels, classCount),
+  };
+  if (!original) return { ...counts, right: 0, wrong: 0, missed: 0 };
+  const truth = truthIn(source, original);
+  const ranked = byFallingScore(labels.map((box) => ({ score: 1, ...box })));
+  const matches = matchDetections(ranked, truth, [FOUND_IOU]);
+  const right = matches.filter((match) => match >= 0).length;
+  const wrong = matches.filter((match) => match === UNMATCHED).length;
+  return { ...counts, right, wrong, missed: truth.filter(({ crowd }) => !crowd).length - right };
+}
+
+function added(a: Tally, b: Tally): Tally {
+  return {
+    photos: a.photos + b.photos,
+    labels: a.labels.map((count, classId) => count + b.labels[classId]!),
+    right: a.right + b.right,
+    wrong: a.wrong + b.wrong,
+    missed: a.missed + b.missed,
+  };
+}
+
+/** Of stretches of a run taken together; undefined where they had no pseudo-labelled views. */
+export function scorePseudoLabels(stretches: readonly Stretch[]): PseudoLabelScores | undefined {
+  const tallies = stretches.flatMap(({ tally }) => tally ?? []);
+  if (tallies.length === 0) return undefined;
+  const { photos, labels, right, wrong, missed } = tallies.reduce(added);
+  const shareRight = (others: number): number | null =>
+    right + others > 0 ? right / (right + others) : null;
+  return {
+    perPhoto: labels.map((count) => count / photos),
+    precision: shareRight(wrong),
+    recall: shareRight(missed),
+  };
+}
+
+export class PseudoLabelLog {
+  latest: Source[] = [];
+  #tally: Tally | undefined;
+  /** A round's photos give views on many steps. */
+  readonly #known = new WeakMap<Source, Tally>();
+
+  constructor(
+    private readonly classCount: number,
+    private readonly hidden?: HiddenLabels,
+  ) {}
+
+  add(views: readonly TrainingView[]): void {
+    const sources = views.flatMap(({ source }) => source ?? []);
+    for (const source of sources) {
+      const tally =
+        this.#known.get(source) ??
+        tallyOf(source, this.classCount, this.hidden?.get(source.photo.path));
+      this.#known.set(source, tally);
+      this.#tally = this.#tally ? added(this.#tally, tally) : tally;
+    }
+    this.latest = [...new Set([...this.latest, ...sources])].slice(-REGIONS_KEPT);
+  }
+
+  /** All since the last call. */
+  take(): Tally | undefined {
+    const tally = this.#tally;
+    this.#tally = undefined;
+    return tally;
+  }
+}
