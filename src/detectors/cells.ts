@@ -1,4 +1,5 @@
 import type { Box, Size } from "../boxes/box.js";
+import { sumOf } from "../lists/numbers.js";
 import { cat } from "../tensor/operators.generated.js";
 import { floatTensor, type Tensor } from "../tensor/tensor.js";
 import type { FeatureMap, Target } from "./detector.js";
@@ -11,6 +12,11 @@ export interface LevelShape {
 
 export function shapesOf(features: readonly FeatureMap[]): LevelShape[] {
   return features.map(({ map, stride }) => ({ stride, rows: map.size(2), columns: map.size(3) }));
+}
+
+/** The number of each level's first cell. */
+export function firstCells(levels: readonly LevelShape[]): number[] {
+  return levels.map((_, at) => sumOf(levels.slice(0, at), ({ rows, columns }) => rows * columns));
 }
 
 /** Maps of [B, C, H, W] as one list of cells, [B, cells, C], in the order of `CellGrid`. */

@@ -2,6 +2,7 @@
 // large plants and too many small ones, which biases any comparison of plots of different age.
 import { SIZE_BAND_EDGES } from "../boxes/box.js";
 import { groupBy } from "../lists/group.js";
+import { rounded } from "../lists/numbers.js";
 import { countedDetections } from "./counted.js";
 import type { ScoredPhoto } from "./matching.js";
 import { LEAST_SHARE } from "./thresholds.js";
@@ -41,7 +42,7 @@ export function chooseSizeThresholds(
       const [last = floors[classId]!, next = floors[classId]!] = scores.slice(objects - 1);
       return {
         isOff: Math.abs(counted - objects) > DEVIATIONS * Math.sqrt(objects),
-        matching: Number(((last + next) / 2).toFixed(3)),
+        matching: rounded((last + next) / 2, 3),
       };
     });
     return bands.map(({ matching }) => (bands.some(({ isOff }) => isOff) ? matching : threshold));

@@ -4,7 +4,7 @@ import { scope } from "../../tensor/scope.js";
 import { floatTensor, type Tensor } from "../../tensor/tensor.js";
 import { repeated } from "../blocks/conv-block.js";
 import { pairsOf } from "../candidates.js";
-import type { LevelShape } from "../cells.js";
+import { firstCells, type LevelShape } from "../cells.js";
 
 export const HEADS = 8;
 const POINTS = 4;
@@ -117,10 +117,10 @@ export class DeformableAttention extends Module {
           : [pairsOf(around)[0], pairsOf(around)[1].div(2 * POINTS)];
       const places = offsets.mul(unit.mul(2)).add(centers.mul(2).sub(1));
 
-      let start = 0;
+      const starts = firstCells(levels);
       const read = levels.map(({ rows, columns }, level) => {
         const map = values
-          .narrow(3, (start += rows * columns) - rows * columns, rows * columns)
+          .narrow(3, starts[level]!, rows * columns)
           .reshape([images * HEADS, -1, rows, columns]);
         const sampled = map.gridSample(
           places.select(3, level).reshape([-1, count, POINTS, 2]),

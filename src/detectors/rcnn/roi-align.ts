@@ -6,7 +6,7 @@ import { scope } from "../../tensor/scope.js";
 import { floatTensor, indexTensor, type Tensor } from "../../tensor/tensor.js";
 import { repeated } from "../blocks/conv-block.js";
 import { pairsOf } from "../candidates.js";
-import { listCells, shapesOf } from "../cells.js";
+import { firstCells, listCells, shapesOf } from "../cells.js";
 import type { FeatureMap } from "../detector.js";
 
 export const POOLED_SIDE = 7;
@@ -18,12 +18,13 @@ const CANONICAL = { side: 224, level: 2 };
 
 /** Each box's stride, columns, rows and first cell: [N, 4]. */
 function levelFacts(features: readonly FeatureMap[], sizes: Tensor): Tensor {
-  let start = 0;
-  const facts = shapesOf(features).flatMap(({ stride, rows, columns }) => [
+  const levels = shapesOf(features);
+  const starts = firstCells(levels);
+  const facts = levels.flatMap(({ stride, rows, columns }, at) => [
     stride,
     columns,
     rows,
-    (start += rows * columns) - rows * columns,
+    starts[at]!,
   ]);
   const [width, height] = sizes.unbind({ dim: 1 });
   const octaves = width!
