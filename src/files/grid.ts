@@ -2,6 +2,8 @@ import { readFile, stat } from "node:fs/promises";
 import { parse } from "csv-parse/sync";
 import { unguardText } from "./csv.js";
 import { InputError, messageOf } from "./errors.js";
+import { refuseAbove } from "./limits.js";
+import { MAX_UNPACKED_MEGABYTES, readSheets, type Sheet } from "./xlsx/read.js";
 
 /** A workbook's numbers stay numbers. Everything else is trimmed text, and a blank is "". */
 export type Cell = string | number;
@@ -23,33 +25,18 @@ export interface Grid {
 const MAX_TEXT_MEGABYTES = 200;
 const MAX_WORKBOOK_MEGABYTES = 50;
 const MAX_CELL_CHARACTERS = 5000;
+/** With the blanks before the last filled cell of each row. */
+const MAX_CELLS = 30e6;
+const TOO_MANY_CELLS = `over the limit of ${MAX_CELLS / 1e6} million cells. Delete any columns far to the right, or split it.`;
+const MAX_ROW_BYTES = 2 ** 20;
 const SEPARATORS = [",", ";", "\t", "|"];
 const ZIP_SIGNATURE = "504b0304";
 const OLD_EXCEL_SIGNATURE = "d0cf11e0";
-/** Spreadsheets store a duration as a date counted from here. */
-const SERIAL_ZERO_MS = Date.UTC(1899, 11, 30);
-const SERIAL_ZERO_1904_MS = Date.UTC(1904, 0, 1);
 
 function cleanText(text: string): string {
   if (/^[\w.]*$/.test(text)) return text;
   const visible = text.normalize("NFC").replace(/[\u200b\ufeff]/g, "");
   return visible.replace(/[\s\p{Cc}]+/gu, " ").trim();
-}
-
-function dateText(date: Date): string {
-  const ms = Math.round(date.getTime() / 1000) * 1000;
-  if (date.getUTCFullYear() > 1910)
-    return new Date(ms).toISOString().slice(0, 19).replace("T", " ");
-  const elapsedMs = ms - (ms >= SERIAL_ZERO_1904_MS ? SERIAL_ZERO_1904_MS : SERIAL_ZERO_MS);
-  return `${Math.floor(elapsedMs / 3_600_000)}${new Date(elapsedMs).toISOString().slice(13, 19)}`;
-}
-
-function workbookCell(value: unknown): Cell {
-  // Fifteen digits are what a spreadsheet shows; the rest is the residue of its formulas.
-  if (typeof value === "number") return Number(value.toPrecision(15));
-  if (value instanceof Date) return dateText(value);
-  if (typeof value === "boolean") return value ? "TRUE" : "FALSE";
-  return typeof value === "string" ? cleanText(value) : "";
 }
 
 function isHuge(cell: Cell): boolean {
@@ -65,43 +52,61 @@ function filledRows(path: string, rows: TableRow[]): TableRow[] {
   );
 }
 
-async function workbookGrids(path: string, bytes: Buffer): Promise<Grid[]> {
-  const { default: readXlsxFile } = await import("read-excel-file/node");
-  const sheets = await readXlsxFile(bytes).catch((error: unknown) => {
+function sheetRows(path: string, { name, eachCell }: Sheet): TableRow[] {
+  const rows: TableRow[] = [];
+  let cellCount = 0;
+  eachCell((line, column, value) => {
+    if (rows.at(-1)?.line !== line) rows.push({ line, cells: [] });
+    const { cells } = rows.at(-1)!;
+    cellCount += Math.max(0, column + 1 - cells.length);
+    if (cellCount > MAX_CELLS) {
+      throw new InputError(`${path}: by row ${line}, sheet "${name}" spans ${TOO_MANY_CELLS}`);
+    }
+    while (cells.length < column) cells.push("");
+    cells[column] = typeof value === "string" ? cleanText(value) : value;
+  });
+  return rows;
+}
+
+function workbookGrids(path: string, bytes: Buffer): Grid[] {
+  try {
+    const sheets = readSheets(bytes);
+    if (!sheets) {
+      throw new InputError(
+        `${path}: this workbook unpacks to over the limit of ${MAX_UNPACKED_MEGABYTES} MB. Copy the table into a new one.`,
+      );
+    }
+    return sheets.map((sheet) => {
+      const rows = sheetRows(path, sheet);
+      return { sheet: sheet.name, rows: (limit) => filledRows(path, rows.slice(0, limit)) };
+    });
+  } catch (error) {
+    if (error instanceof InputError) throw error;
     throw new InputError(
       `${path}: cannot be read as a workbook (${messageOf(error)}). Save it again as .xlsx or CSV.`,
     );
-  });
-  return sheets.map(({ sheet, data }) => ({
-    sheet,
-    rows: (limit) =>
-      filledRows(
-        path,
-        data
-          .slice(0, limit)
-          .map((cells, index) => ({ line: index + 1, cells: cells.map(workbookCell) })),
-      ),
-  }));
+  }
+}
+
+/** The lines among which a header is looked for. */
+function startOf(bytes: Buffer): Buffer {
+  const end = bytes.length > MAX_ROW_BYTES ? bytes.lastIndexOf("\n", MAX_ROW_BYTES) : -1;
+  return bytes.subarray(0, end < 0 ? MAX_ROW_BYTES : end);
+}
+
+function refuseManyCells(path: string, bytes: Buffer, separator: string): void {
+  const code = separator.charCodeAt(0);
+  for (let at = 0, cells = 0; at < bytes.length; at++) {
+    if (bytes[at] !== code || ++cells <= MAX_CELLS) continue;
+    throw new InputError(`${path}: the table has ${TOO_MANY_CELLS}`);
+  }
 }
 
 function textRows(path: string, bytes: Buffer, separator: string, limit?: number): TableRow[] {
-  let records: string[][];
-  try {
-    records = parse(bytes, {
-      bom: true,
-      delimiter: separator,
-      record_delimiter: ["\r\n", "\n", "\r"],
-      relax_column_count: true,
-      relax_quotes: true,
-      ltrim: true,
-      skip_records_with_error: limit !== undefined,
-      to: limit,
-    });
-  } catch (error) {
-    throw new InputError(`${path}: ${messageOf(error)}. Check the quotation marks in the file.`);
-  }
+  if (limit === undefined) refuseManyCells(path, bytes, separator);
+  const rows: TableRow[] = [];
   let nextLine = 1;
-  const rows = records.map((record) => {
+  const addRow = (record: string[]): undefined => {
     const line = nextLine++;
     for (const field of record) {
       if (field.includes("\n")) nextLine += field.split("\n").length - 1;
@@ -112,8 +117,26 @@ function textRows(path: string, bytes: Buffer, separator: string, limit?: number
         );
       }
     }
-    return { line, cells: record.map((field) => cleanText(unguardText(field))) };
-  });
+    if (record.some(Boolean))
+      rows.push({ line, cells: record.map((field) => cleanText(unguardText(field))) });
+  };
+  try {
+    parse(limit === undefined ? bytes : startOf(bytes), {
+      bom: true,
+      delimiter: separator,
+      record_delimiter: ["\r\n", "\n", "\r"],
+      relax_column_count: true,
+      relax_quotes: true,
+      ltrim: true,
+      skip_records_with_error: limit !== undefined,
+      to: limit,
+      max_record_size: MAX_ROW_BYTES,
+      on_record: addRow,
+    });
+  } catch (error) {
+    if (error instanceof InputError) throw error;
+    throw new InputError(`${path}: ${messageOf(error)}. Check the quotation marks in the file.`);
+  }
   // Cut at the wrong separator, a wide table's whole line is one cell.
   return filledRows(
     path,
@@ -129,11 +152,7 @@ export async function readGrids(path: string): Promise<Grid[]> {
       `${path}: ${file ? "this is a folder" : "no such file"}. Give a CSV or xlsx table.`,
     );
   }
-  const refuseAbove = (megabytes: number): void => {
-    if (file.size <= megabytes * 2 ** 20) return;
-    throw new InputError(`${path}: the table is over the limit of ${megabytes} MB. Split it.`);
-  };
-  refuseAbove(MAX_TEXT_MEGABYTES);
+  refuseAbove(path, file.size, MAX_TEXT_MEGABYTES);
   const bytes = await readFile(path);
   const signature = bytes.toString("hex", 0, 4);
   if (signature === OLD_EXCEL_SIGNATURE) {
@@ -142,7 +161,7 @@ export async function readGrids(path: string): Promise<Grid[]> {
     );
   }
   if (signature === ZIP_SIGNATURE) {
-    refuseAbove(MAX_WORKBOOK_MEGABYTES);
+    refuseAbove(path, file.size, MAX_WORKBOOK_MEGABYTES);
     return workbookGrids(path, bytes);
   }
   return SEPARATORS.map((separator) => ({

@@ -6,6 +6,11 @@ import { type DecimalMark, parseNumber, provenDecimalMark } from "./numbers.js";
 
 const NO_VALUE = /^(|na|n\/a|#n\/a|n\.a\.|nd|n\.d\.|nan|null|[-–—.])$/i;
 
+/** What a spreadsheet in any language shows for a formula that failed, such as `#DIV/0!`. */
+export function isFormulaError(text: string): boolean {
+  return /^#(\p{L}+(\/0)?[!?]|N\/A)$/u.test(text);
+}
+
 /** What a column is matched by: `Total Seeds (n)` and `total_seeds` both give `totalseeds`. */
 export function headerKey(name: string): string {
   const plain = name.normalize("NFKD").toLowerCase();

@@ -1,7 +1,7 @@
 import { durationUnit } from "./durations.js";
 import { InputError } from "./errors.js";
 import { type Grid, readGrids, type TableRow } from "./grid.js";
-import { headerKey, Table } from "./table-cells.js";
+import { headerKey, isFormulaError, Table } from "./table-cells.js";
 
 export { headerKey, type Table, type TableRow };
 
@@ -15,6 +15,7 @@ export interface TableShape {
 }
 
 const HEADER_SEARCH_ROWS = 100;
+const LINES_SHOWN = 30;
 const SUMMARY_LABEL = /^((grand|sub) ?)?(totals?|sum|summe|mean|average|gesamt|合计|总计|平均):?$/i;
 const SPREAD_LABEL = /^(s\.?[de]\.?m?|stdev|cv)$/i;
 const UNIT = /^([([].*[)\]]|%|°[cf]|[mk]pa|[mµμc]m|m[2²]|ppm|[mµμ]?(g|mol)\/l|n|no\.?|count|-)$/i;
@@ -73,12 +74,13 @@ function columnName(name: string, unit: string, position: number): string {
   return /^-?$/.test(bareUnit) || name.includes("(") ? name : `${name} (${bareUnit})`;
 }
 
-/** Leaves out repeats of the header, and comments. */
+/** Leaves out repeats of the header, comments, and formulas that were filled down past the data. */
 function dataRows(header: TableRow, body: TableRow[]): TableRow[] {
   const label = ({ cells }: TableRow): string => String(cells.find((cell) => cell !== ""));
   const [headerLabel, headerText] = [label(header), filled(header).join()];
   return body.filter((row) => {
     if (label(row) === headerLabel && filled(row).join() === headerText) return false;
+    if (filled(row).every(isFormulaError)) return false;
     return !(/^(# |```)/.test(label(row)) && filled(row).length === 1);
   });
 }
@@ -87,7 +89,7 @@ function dataRows(header: TableRow, body: TableRow[]): TableRow[] {
 function summaryRows(rows: TableRow[], width: number): Set<TableRow> {
   const isTotal = (row: TableRow): boolean =>
     filled(row).some((cell) => SUMMARY_LABEL.test(cell)) &&
-    filled(row).every((cell) => SUMMARY_LABEL.test(cell) || !/\p{L}/u.test(cell));
+    filled(row).every((cell) => SUMMARY_LABEL.test(cell) || /^#|^\P{L}*$/u.test(cell));
   const summaries = new Set(rows.slice(rows.findLastIndex((row) => !isTotal(row)) + 1));
   for (let column = 0; column < width; column++) {
     const text = ({ cells }: TableRow): string => String(cells[column] ?? "");
@@ -101,6 +103,12 @@ function summaryRows(rows: TableRow[], width: number): Set<TableRow> {
   return summaries;
 }
 
+function leftOut(source: string, what: string, rows: Set<TableRow>): string[] {
+  const lines = Array.from(rows, ({ line }) => line).sort((a, b) => a - b);
+  const shown = lines.length > LINES_SHOWN ? [...lines.slice(0, LINES_SHOWN), "..."] : lines;
+  return lines.length > 0 ? [`${source}: ${what} were left out (${shown.join(", ")}).`] : [];
+}
+
 /** Reads a CSV, TSV or xlsx table as a spreadsheet in any locale saves it. */
 export async function readTable(path: string, shape: TableShape): Promise<Table> {
   const grids = await readGrids(path);
@@ -110,29 +118,35 @@ export async function readTable(path: string, shape: TableShape): Promise<Table>
   const titles = everyRow.filter(({ line }) => line < header.line).flatMap(filled);
   const body = everyRow.filter(({ line }) => line > header.line);
   const units = body[0] && isUnitsRow(body[0], body[1]) ? body.shift()!.cells : [];
-  const typed = dataRows(header, body);
-  const summaries = summaryRows(typed, header.cells.length);
+  const namedWidth = header.cells.findLastIndex((cell) => cell !== "") + 1;
+  const beside = new Set(
+    body.filter(({ cells }) => cells.findIndex((cell) => cell !== "") >= namedWidth),
+  );
+  const typed = dataRows(header, body).filter((row) => !beside.has(row));
+  const summaries = summaryRows(typed, namedWidth);
   const rows = typed.filter((row) => !summaries.has(row));
-  const lines = [...summaries].map(({ line }) => line).sort((a, b) => a - b);
-  const notes =
-    lines.length > 0 ? [`${source}: summary lines were left out (${lines.join(", ")}).`] : [];
+  const notes = [
+    ...leftOut(source, "summary lines", summaries),
+    ...leftOut(source, "lines with nothing under the header", beside),
+  ];
 
-  const overlong = rows.find(
-    ({ cells }) => cells.findLastIndex((cell) => cell !== "") >= header.cells.length,
-  );
-  if (overlong) {
-    throw new InputError(
-      `${source}:${overlong.line}: this row has more cells than the header's ${header.cells.length}. Name every column, and put quotation marks around a value that holds the separator.`,
-    );
+  const used = new Set<number>();
+  for (const row of [header, ...rows]) {
+    row.cells.forEach((cell, column) => {
+      if (cell === "") return;
+      used.add(column);
+      // In a text file, a cell past the header's end comes of a separator within a value.
+      if (column < header.cells.length || grid.separator === undefined) return;
+      throw new InputError(
+        `${source}:${row.line}: this row has more cells than the header's ${header.cells.length}. Name every column, and put quotation marks around a value that holds the separator.`,
+      );
+    });
   }
-  const kept = [...header.cells.keys()].filter(
-    (column) =>
-      header.cells[column] !== "" || rows.some(({ cells }) => (cells[column] ?? "") !== ""),
-  );
+  const kept = [...used].sort((a, b) => a - b);
   const columns = kept.map((column) =>
-    columnName(String(header.cells[column]), String(units[column] ?? ""), column),
+    columnName(String(header.cells[column] ?? ""), String(units[column] ?? ""), column),
   );
-  if (kept.length < header.cells.length) {
+  if (kept.length <= kept.at(-1)!) {
     for (const row of rows) row.cells = kept.map((column) => row.cells[column] ?? "");
   }
   // Locales that separate with semicolons do so because their decimal mark is the comma.

@@ -1,3 +1,4 @@
+import { isFormulaError } from "../../files/table-cells.js";
 import type { Table, TableRow } from "../../files/table.js";
 import { groupsOf } from "../../lists/group.js";
 import type { Levels } from "../../stats/dish.js";
@@ -19,7 +20,6 @@ export interface Grouping {
 const UNIQUE_SHARE = 0.75;
 /** "0,5" and "2,5 mM", but neither "1,000 ppm" nor the herbicide "2,4-D". */
 const COMMA_DOSE = /^(-?0(?=,\d+( |%|$))|-?\d+(?=,\d\d?( |%|$))),/;
-const FORMULA_ERROR = /^#(\p{L}+(\/0)?[!?]|N\/A)$/u;
 const NOT_TREATMENTS: ColumnKind[] = [
   "replicate",
   "block",
@@ -97,7 +97,7 @@ function levelsOf(
     numbers.some((number) => number !== undefined) &&
     rows.every((row, at) => numbers[at] !== undefined || table.isBlank(row, column));
   const unknown = rows.findIndex(
-    (row, at) => FORMULA_ERROR.test(texts[at]!) || (areDoses && table.isBlank(row, column)),
+    (row, at) => isFormulaError(texts[at]!) || (areDoses && table.isBlank(row, column)),
   );
   if (unknown >= 0) {
     const message = `dish ${dishes[unknown]!.name} has "${texts[unknown]}" in place of a value. Give one, such as 0 or control.`;
