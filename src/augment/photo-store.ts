@@ -1,6 +1,7 @@
 import { LRUCache } from "lru-cache";
 import { InputError } from "../files/errors.js";
 import { decodePhoto, type Pixels } from "../photos/decode.js";
+import { BY_SERIES, type DepthRule } from "../photos/depth.js";
 import type { ScaledPhoto } from "./patch.js";
 import type { PhotoPixels } from "./render.js";
 
@@ -15,12 +16,15 @@ export class PhotoStore {
   readonly #damaged = new Set<string>();
 
   /** `onDamaged` hears once of each photo that cannot be decoded. */
-  constructor(private readonly onDamaged: (message: string) => void) {}
+  constructor(
+    private readonly onDamaged: (message: string) => void,
+    readonly depthRule: DepthRule = BY_SERIES,
+  ) {}
 
   #decoded(photo: ScaledPhoto): Promise<Pixels | undefined> {
     let decoding = this.#cache.get(photo.path);
     if (decoding) return decoding;
-    decoding = decodePhoto(photo.path, photo).catch((error: unknown) => {
+    decoding = decodePhoto(photo.path, photo, this.depthRule).catch((error: unknown) => {
       if (!(error instanceof InputError)) throw error;
       if (!this.#damaged.has(photo.path)) this.onDamaged(error.message);
       this.#damaged.add(photo.path);

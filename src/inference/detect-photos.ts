@@ -76,7 +76,7 @@ function readPhotos(
     (photo) =>
       unlessDamaged(photo, async (sound: ScaledPhoto & { scaled: ScaledPhoto }) => ({
         ...sound,
-        pixels: await decodePhoto(sound.path, sound.scaled),
+        pixels: await decodePhoto(sound.path, sound.scaled, model.card),
       })),
     { concurrency: READ_AHEAD },
   );

@@ -4,6 +4,8 @@ import { detectorSchema } from "../detectors/config.js";
 import type { Evaluation } from "../evaluation/evaluate.js";
 import { VersionedFile } from "../nn/versioned-file.js";
 
+export const bitDepthSchema = z.int().positive().or(z.literal("series")).optional();
+
 const cardSchema = z
   .object({
     detector: detectorSchema,
@@ -20,6 +22,8 @@ const cardSchema = z
     photoSide: z.number().positive(),
     /** The longer side of the largest objects at `size`, which sets how far tiles overlap. */
     objectSide: z.number().positive(),
+    /** How photos of over 8 bits are scaled: see `DepthRule`. */
+    bitDepth: bitDepthSchema,
     /** Scores on labelled photos that it did not learn from. Absent where there were none. */
     check: z
       .object({

@@ -15,7 +15,7 @@ const CONVINCING = 0.3;
 /** The model's mean best scores on the middle of the photo at `size`. */
 async function confidenceAt(model: Model, original: ScaledPhoto, size: number): Promise<number> {
   const photo = scaledPhoto(original, size);
-  const pixels = new Map([[photo.path, await decodePhoto(photo.path, photo)]]);
+  const pixels = new Map([[photo.path, await decodePhoto(photo.path, photo, model.card)]]);
   const [x1, y1] = [photo.width, photo.height].map(
     (side) => Math.max(0, side - TILE_SIDE) >> 1,
   ) as [number, number];

@@ -1,55 +1,65 @@
 import { closeSync, fstatSync, openSync, readSync } from "node:fs";
-import sharp, { type Sharp } from "sharp";
+import sharp from "sharp";
 import type { Size } from "../boxes/box.js";
-import { InputError, messageOf } from "../files/errors.js";
+import { BY_SERIES, type DepthRule, isDeep, mayBeDeep, seriesBits } from "./depth.js";
+import { MAX_PIXELS, readHeader, unreadable } from "./header.js";
 
 /** RGB, 8 bits a channel, row after row: [height, width, 3]. */
 export interface Pixels extends Size {
   data: Uint8Array;
 }
 
-/** An A4 sheet scanned at 2,400 dpi has 560 megapixels. */
-const MAX_MEGAPIXELS = 600;
-
 /** Complaints that libjpeg makes about sound photos from some phones and webcams. */
 const HARMLESS = /Invalid SOS parameters|\b\d{1,2} extraneous bytes before marker/;
 const TAIL_BYTES = 4096;
 
-// libvips would answer from its cache for a file that has since changed, and hold files open.
-sharp.cache(false);
-
-function damaged(path: string, error: unknown): InputError {
-  const cause = messageOf(error).trim().split("\n")[0]!.replace(`: ${path}`, "");
-  return new InputError(
-    `${path}: this photo is damaged or unreadable (${cause}). Copy it again or remove it.`,
-  );
-}
-
-function tooLarge(path: string): InputError {
-  return new InputError(
-    `${path}: this photo has over ${MAX_MEGAPIXELS} megapixels. Shrink it or cut it into parts.`,
-  );
-}
-
 /** The size once turned upright by the EXIF orientation. Reads only the header. */
 export async function photoSize(path: string): Promise<Size> {
-  const { autoOrient } = await sharp(path, { failOn: "error", limitInputPixels: false })
-    .metadata()
-    .catch((error: unknown) => Promise.reject(damaged(path, error)));
-  if (autoOrient.width * autoOrient.height > MAX_MEGAPIXELS * 1e6) throw tooLarge(path);
-  return { width: autoOrient.width, height: autoOrient.height };
+  const { width, height } = (await readHeader(path)).autoOrient;
+  return { width, height };
 }
 
-function pipeline(path: string, size: Size | undefined, failOn: "warning" | "error"): Sharp {
-  const photo = sharp(path, { autoOrient: true, failOn, limitInputPixels: MAX_MEGAPIXELS * 1e6 });
-  if (size) photo.resize(size.width, size.height, { fit: "fill", kernel: "linear" });
-  return photo.flatten({ background: "white" }).toColourspace("srgb").raw({ depth: "uchar" });
+/** Brings the white of a deep series to the white of its files' format. */
+interface Stretch {
+  gain: number;
+  space: string;
+}
+
+async function stretchOf(path: string, rule: DepthRule): Promise<Stretch | undefined> {
+  if (!mayBeDeep(path)) return undefined;
+  const header = await readHeader(path);
+  const bits = isDeep(header) && (await seriesBits(path, rule));
+  if (!bits) return undefined;
+  const gain = (header.space.endsWith("16") ? 65535 : 255) / (2 ** bits - 1);
+  // libvips takes any float RGB for linear light, and would convert the stretched values again.
+  return gain === 1 && header.depth === "ushort"
+    ? undefined
+    : { gain, space: header.space === "scrgb" ? "scrgb" : "srgb" };
 }
 
 /** Decodes a photo upright, at exactly `size` if one is given. Transparent parts become white. */
-export async function decodePhoto(path: string, size?: Size): Promise<Pixels> {
+export async function decodePhoto(
+  path: string,
+  size?: Size,
+  rule: DepthRule = BY_SERIES,
+): Promise<Pixels> {
+  const stretch = await stretchOf(path, rule);
   const decode = async (failOn: "warning" | "error"): Promise<Pixels> => {
-    const { data, info } = await pipeline(path, size, failOn).toBuffer({ resolveWithObject: true });
+    // A colour profile describes the full range, of which a stretched photo used only the foot.
+    const ignoreIcc = stretch !== undefined;
+    const photo = sharp(path, {
+      autoOrient: true,
+      failOn,
+      limitInputPixels: MAX_PIXELS,
+      ignoreIcc,
+    });
+    if (size) photo.resize(size.width, size.height, { fit: "fill", kernel: "linear" });
+    if (stretch) photo.linear(stretch.gain);
+    const { data, info } = await photo
+      .flatten({ background: "white" })
+      .toColourspace(stretch?.space ?? "srgb")
+      .raw({ depth: "uchar" })
+      .toBuffer({ resolveWithObject: true });
     return { data, width: info.width, height: info.height };
   };
   // libjpeg only warns of corrupt data, whereas libtiff warns of every microscope's private tags.
@@ -57,14 +67,12 @@ export async function decodePhoto(path: string, size?: Size): Promise<Pixels> {
     .catch((error: Error) =>
       HARMLESS.test(error.message) ? decode("error") : Promise.reject(error),
     )
-    .catch((error: Error) => {
-      throw error.message.includes("pixel limit") ? tooLarge(path) : damaged(path, error);
-    });
+    .catch((error: unknown) => Promise.reject(unreadable(path, error)));
 }
 
 /** Throws where any part of the photo fails to decode. */
 export async function verifyPhoto(path: string): Promise<void> {
-  await decodePhoto(path, { width: 16, height: 16 });
+  await decodePhoto(path, { width: 16, height: 16 }, { bitDepth: undefined });
 }
 
 /** Whether a JPEG or PNG lacks the mark that closes it. A long trailer can hide a JPEG's. */

@@ -56,7 +56,10 @@ export async function listFiles(root: string): Promise<string[]> {
     if (folder !== root && entries.some(({ name }) => name === OUTPUT_MARKER)) return;
     for (const entry of entries.filter(({ name }) => !isLitter(name))) {
       const path = join(folder, entry.name);
-      if (entry.isDirectory()) await visit(path);
+      // Node cannot open a name whose bytes are not UTF-8. A photo is named when its turn comes.
+      if (entry.name.includes("\uFFFD") && !isPhotoPath(path) && !(await kindOf(path))) {
+        if (entry.isDirectory()) throw new InputError(`${path}: its name is not UTF-8. Rename it.`);
+      } else if (entry.isDirectory()) await visit(path);
       else if (entry.isFile()) files.push(path);
       else if (!entry.isSymbolicLink()) continue;
       else if ((await kindOf(path)) !== "folder") files.push(path);

@@ -75,9 +75,9 @@ export interface FinishedRun {
 function cardOf(
   detector: ModelCard["detector"],
   { photos }: Exam,
-  { classes, recipe, objectSide }: Plan,
-  data: GatheredData,
+  { plan, data, store }: FinishedRun,
 ): ModelCard {
+  const { classes, recipe, objectSide } = plan;
   const thresholds = chooseThresholds(photos, classes.length);
   const sizeThresholds = chooseSizeThresholds(photos, thresholds);
   const germinated = germinatedClasses(classes);
@@ -90,20 +90,16 @@ function cardOf(
   return {
     ...{ detector, classes, thresholds, sizeThresholds },
     ...{ size: recipe.size, photoSide: typicalPhotoSide(data.labeled), objectSide },
+    ...store.depthRule,
     check: data.source === "none" ? undefined : { photos: photos.length, evaluation },
   };
 }
 
-async function writeDistilled({
-  files,
-  plan,
-  data,
-  learner,
-  outcome,
-}: FinishedRun): Promise<TrainingSummary["distilled"]> {
+async function writeDistilled(run: FinishedRun): Promise<TrainingSummary["distilled"]> {
+  const { files, plan, learner, outcome } = run;
   const { distilled } = learner.method;
   if (!distilled) return undefined;
-  const card = cardOf(plan.distilled!, outcome.distilledExam!, plan, data);
+  const card = cardOf(plan.distilled!, outcome.distilledExam!, run);
   await modelFile.write(files.distilled, card, distilled.state());
   return {
     detector: card.detector,
@@ -118,7 +114,7 @@ export async function writeResults(run: FinishedRun): Promise<TrainResult> {
   const { files, plan, data, learner, outcome, store, warnings, simulated } = run;
   const { recipe, classes } = plan;
   const { exam, history, clock, status } = outcome;
-  const card = cardOf(plan.detector, exam, plan, data);
+  const card = cardOf(plan.detector, exam, run);
   const { thresholds, sizeThresholds, check } = card;
   await modelFile.write(files.model, card, learner.average.state());
 

@@ -5,6 +5,7 @@ import { basename, join, resolve } from "node:path";
 import { isDeepStrictEqual } from "node:util";
 import { z } from "zod";
 import { InputError } from "../../files/errors.js";
+import { bitDepthSchema } from "../../inference/model-card.js";
 import type { TrainingData } from "../../training/plan.js";
 import { recipeSchema } from "../../training/recipe.js";
 import { type CheckedOptions, type Request, requestSchema } from "./options.js";
@@ -35,6 +36,7 @@ const settingsSchema = z.object({
   recipe: recipeSchema,
   /** Of the photos' names and labels, so that a run never continues on other data. */
   fingerprint: z.string(),
+  bitDepth: bitDepthSchema,
 });
 
 /** Written before the first step: all that `--resume` needs besides the checkpoint. */

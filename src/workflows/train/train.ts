@@ -6,6 +6,7 @@ import { InputError } from "../../files/errors.js";
 import { withFolderLock } from "../../files/lock.js";
 import type { Monitored } from "../../files/progress.js";
 import { buildMethod } from "../../methods/build.js";
+import { learntDepth } from "../../photos/depth.js";
 import { markOutputFolder } from "../../photos/find.js";
 import { startEngine } from "../../tensor/engine.js";
 import { ALONE, joinRanks, launchedPlace, type Ranks } from "../../tensor/ranks.js";
@@ -104,7 +105,8 @@ export async function train({
   const tuned = isFresh ? await cardOfWeights(given.weights) : undefined;
   const recipeOn = (device: string): Recipe => completeRecipe(given, data, device, tuned?.detector);
   const draft = planTraining(recipeOn("cpu"), data);
-  const store = new PhotoStore(warn);
+  const depthRule = begun ? { bitDepth: begun.bitDepth } : await learntDepth(data.labeled);
+  const store = new PhotoStore(warn, depthRule);
   const tried = await store.load(draft.labeled.slice(0, PHOTOS_TRIED).map(({ photo }) => photo));
   if (tried.size === 0)
     throw new InputError(
@@ -151,7 +153,13 @@ export async function train({
           await loadStartingWeights(distilled, plan.classes, distillWeights),
         );
       }
-      const settings: RunSettings = { formatVersion: 1, request, recipe: plan.recipe, fingerprint };
+      const settings: RunSettings = {
+        formatVersion: 1,
+        request,
+        recipe: plan.recipe,
+        fingerprint,
+        ...depthRule,
+      };
       if (leads) await writeJson(files.settings, settings);
       for (const text of describeStart(plan, data, runtime)) onProgress?.({ kind: "note", text });
       const budget = budgetOf(request, plan);

@@ -1,13 +1,15 @@
 import type { Detection, Size } from "../../boxes/box.js";
 import { verifyPhoto } from "../../photos/decode.js";
+import { seriesBits } from "../../photos/depth.js";
 import { measureClarity, type Clarity } from "../../tracking/clarity.js";
 import type { TrialModel } from "./model.js";
 import type { PhotoCache } from "./photo-cache.js";
 
 const FIELDS = 7;
 
-/** `boxes` is [detections, 7]: x1, y1, x2, y2, class, score, band of size. */
-export type CachedPhoto = (Size & { clarity: Clarity; boxes: Float32Array }) | { error: string };
+/** `boxes` is [detections, 7]: x1, y1, x2, y2, class, score, band of size. `bits` is its series' depth. */
+export type CachedPhoto =
+  (Size & { clarity: Clarity; boxes: Float32Array; bits?: number }) | { error: string };
 
 export interface SeenPhoto extends Size {
   clarity: Clarity;
@@ -62,7 +64,10 @@ export class Detections {
           () => true,
           () => false,
         ));
-      if (!cached || hasRecovered) unseen.push(path);
+      // New frames can show that a 16-bit series uses more bits than its first ones did.
+      const isRescaled =
+        cached && "boxes" in cached && cached.bits !== (await seriesBits(path, this.model.card));
+      if (!cached || hasRecovered || isRescaled) unseen.push(path);
     }
     if (unseen.length === 0) return;
     for await (const photo of this.model.detect(unseen, earlier)) {
@@ -77,6 +82,7 @@ export class Detections {
         height,
         clarity: measureClarity(pixels),
         boxes: pack(detections),
+        bits: await seriesBits(path, this.model.card),
       });
     }
   }
