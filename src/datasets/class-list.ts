@@ -1,6 +1,5 @@
 import { basename, dirname } from "node:path";
-import { InputError } from "../files/errors.js";
-import { readLines } from "./labels.js";
+import { readNames } from "./label-files.js";
 import { isInside } from "./layout.js";
 
 const CLASS_LIST =
@@ -20,13 +19,7 @@ export function readClassLists(files: readonly string[]): ClassList[] {
   return files
     .filter(isClassList)
     .sort((a, b) => dirname(a).length - dirname(b).length)
-    .map((file) => {
-      const lines = readLines(file);
-      if (lines.some((line) => line.includes("\0") || line.includes("\uFFFD"))) {
-        throw new InputError(`${file}: this is not UTF-8 text. Save it as UTF-8.`);
-      }
-      return { file, names: lines.filter(Boolean) };
-    })
+    .map((file) => ({ file, names: readNames(file).filter(Boolean) }))
     .filter(({ names }) => names.length > 0);
 }
 

@@ -17,6 +17,8 @@ export type LabeledPhoto = Photo & { boxes: Truth[] };
 
 export interface Problem {
   file: string;
+  /** The photo that a fault in a label file concerns. */
+  photo?: string;
   message: string;
   /** The labels cannot be trusted until this is fixed, so only `check` goes on past it. */
   fatal?: boolean;

@@ -25,6 +25,7 @@ export function fitBoxes(
   const report = (text: string, fatal?: true): void =>
     void problems.push({
       file,
+      photo: photo.path,
       message: `${basename(photo.path)}: ${text}`,
       ...(fatal && { fatal }),
     });

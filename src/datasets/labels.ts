@@ -1,10 +1,9 @@
-import { readFileSync, statSync } from "node:fs";
+import { z } from "zod";
 import type { Size } from "../boxes/box.js";
-import { InputError } from "../files/errors.js";
 import type { Problem, Split, Truth } from "./dataset.js";
 
-/** COCO's own training labels, with outlines on 118,000 photos, take 450 MB. */
-const MAX_LABEL_MEGABYTES = 500;
+/** Fewer photos without objects than this are no sign of unfinished work. */
+const MANY_EMPTY = 10;
 
 /** What a label file says of one photo, before it is checked against the photo. */
 export interface PhotoLabels {
@@ -33,19 +32,9 @@ export function orphanProblem(file: string): Problem {
   return { file, message: "these labels have no photo of their own, and are left out." };
 }
 
-/** Synchronous, which for thousands of small files is several times faster. */
-export function readLabelText(path: string): string {
-  if (statSync(path).size > MAX_LABEL_MEGABYTES * 1e6) {
-    throw new InputError(`${path}: this file is over ${MAX_LABEL_MEGABYTES} MB. Split it.`);
-  }
-  return new TextDecoder().decode(readFileSync(path));
-}
-
-/** Trimmed, with blank lines kept so that positions give line numbers. */
-export function readLines(path: string): string[] {
-  return readLabelText(path)
-    .split(/\r\n?|\n/)
-    .map((line) => line.trim());
+/** Whether so many photos lack objects that they were more likely never labelled. */
+export function isMostlyEmpty(empty: number, all: number): boolean {
+  return empty >= MANY_EMPTY && empty > all / 2;
 }
 
 /** A number with a decimal point or comma, or else NaN. */
@@ -54,24 +43,14 @@ export function labelNumber(value: unknown): number {
   return typeof value === "string" && value.trim() ? Number(value.replace(",", ".")) : NaN;
 }
 
+export const labelValue = z.preprocess(labelNumber, z.number());
+export const labelName = z
+  .union([z.number(), z.string()])
+  .transform(String)
+  .pipe(z.string().trim().min(1));
+
 /** A size as a label file states it. Some programs leave it out or write zeros. */
 export function statedSize(width: unknown, height: unknown): Size | undefined {
   const size = { width: labelNumber(width), height: labelNumber(height) };
   return size.width > 0 && size.height > 0 ? size : undefined;
-}
-
-/** The bounds of a polygon given as x, y, x, y and so on. */
-export function polygonBounds(points: readonly number[], classId: number): Truth {
-  const box = { x1: Infinity, y1: Infinity, x2: -Infinity, y2: -Infinity, classId };
-  for (let at = 0; at < points.length; at += 2) {
-    box.x1 = Math.min(box.x1, points[at]!);
-    box.x2 = Math.max(box.x2, points[at]!);
-    box.y1 = Math.min(box.y1, points[at + 1] ?? NaN);
-    box.y2 = Math.max(box.y2, points[at + 1] ?? NaN);
-  }
-  return box;
-}
-
-export function isFiniteBox({ x1, y1, x2, y2 }: Truth): boolean {
-  return Number.isFinite(x1 + y1 + x2 + y2);
 }

@@ -1,19 +1,9 @@
 import { InputError } from "../files/errors.js";
+import { classFinder, joinClasses } from "./class-names.js";
 import type { Dataset, Photo } from "./dataset.js";
 
-/** "Not germinated" and "not_germinated" are one class. */
-function looseName(name: string): string {
-  return name
-    .normalize("NFC")
-    .toLowerCase()
-    .replace(/[\s_-]+/g, " ")
-    .trim();
-}
-
-/** The index of the class of this name, or else of one that differs only in case or spacing. */
 export function findClass(classes: readonly string[], name: string): number {
-  const exact = classes.indexOf(name);
-  return exact >= 0 ? exact : classes.findIndex((other) => looseName(other) === looseName(name));
+  return classFinder(classes)(name);
 }
 
 /** Renumbers boxes from one list of class names to another. A class in use must be in both. */
@@ -22,7 +12,7 @@ export function withClasses<T extends Photo>(
   from: readonly string[],
   to: readonly string[],
 ): T[] {
-  const ids = from.map((name) => findClass(to, name));
+  const ids = from.map(classFinder(to));
   return photos.map((photo) => {
     const boxes = photo.boxes?.map((box) => {
       const classId = ids[box.classId]!;
@@ -41,10 +31,7 @@ export function withClasses<T extends Photo>(
  * any of them labels it, and out of training if any of them holds it out.
  */
 export function mergeDatasets(sets: readonly Dataset[]): Dataset {
-  const classes: string[] = [];
-  for (const set of sets) {
-    for (const name of set.classes.filter((own) => findClass(classes, own) < 0)) classes.push(name);
-  }
+  const classes = joinClasses(sets.map((set) => set.classes));
   const placed = new Map<string, { split: "train" | "val" | "test"; photo: Photo }>();
   for (const split of ["val", "test", "train"] as const) {
     for (const photo of sets.flatMap((set) => withClasses(set[split], set.classes, classes))) {

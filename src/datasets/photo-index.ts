@@ -1,7 +1,8 @@
-import { dirname, resolve } from "node:path";
+import { basename, dirname, resolve } from "node:path";
 import { groupBy } from "../lists/group.js";
 import { withoutPhotoExtension } from "../photos/find.js";
 import { isLayoutFolder, pathParts, type SplitNames } from "./layout.js";
+import { originalKey, uploadKey } from "./uploads.js";
 
 /** A path as labels and photos share it: no extension, letter case or folders such as `images`. */
 function looseParts(path: string): string[] {
@@ -39,6 +40,7 @@ export class PhotoIndex {
   private readonly byFolderAndName: Map<string, string[]>;
   private readonly byName: Map<string, string[]>;
   private readonly folderNames: Set<string | undefined>;
+  private byUploadKey?: Map<string, string[]>;
 
   constructor(
     photos: readonly string[],
@@ -65,6 +67,7 @@ export class PhotoIndex {
     const direct = this.at(resolve(dirname(from), name.replaceAll("\\", "/")));
     if (direct) return direct;
     const parts = looseParts(name);
+    if (!this.byName.has(parts.at(-1)!)) return this.uploadedAs(name);
     const inFolder = parts.length > 1 && this.byFolderAndName.get(parts.slice(-2).join("/"));
     // Where the named folder is here without the photo, a namesake elsewhere is another photo.
     if (!inFolder && parts.length > 1 && this.folderNames.has(parts.at(-2))) return undefined;
@@ -79,6 +82,14 @@ export class PhotoIndex {
     fitting = keepBest(fitting, (path) => -looseParts(path).length);
     fitting = bestSpelled(fitting, name);
     return new Set(fitting.map((path) => dirname(path))).size === 1 ? fitting[0] : undefined;
+  }
+
+  private uploadedAs(name: string): string | undefined {
+    const key = originalKey(name);
+    if (key === undefined) return undefined;
+    this.byUploadKey ??= groupBy(this.paths, (path) => uploadKey(basename(path)));
+    const fitting = this.byUploadKey.get(key);
+    return fitting?.length === 1 ? fitting[0] : undefined;
   }
 
   /**

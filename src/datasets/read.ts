@@ -1,9 +1,11 @@
+import { resolve } from "node:path";
 import pMap from "p-map";
 import { InputError } from "../files/errors.js";
 import { wholePhotoSize } from "../photos/decode.js";
 import { noPhotosError } from "../photos/find.js";
-import type { Dataset, Photo, Problem } from "./dataset.js";
+import { allPhotos, type Dataset, isLabeled, type Photo, type Problem } from "./dataset.js";
 import { fitBoxes } from "./fit-boxes.js";
+import { isMostlyEmpty } from "./labels.js";
 import { surveyDataset } from "./survey.js";
 
 const PHOTOS_AT_ONCE = 32;
@@ -45,6 +47,12 @@ export async function readDataset(data: string): Promise<Dataset> {
     const own = labels.byPhoto.get(photo.path);
     const boxes = own && fitBoxes(photo, own, problems);
     dataset[members.get(photo.path)!].push(boxes ? { ...photo, boxes } : photo);
+  }
+  const labeled = allPhotos(dataset).filter(isLabeled);
+  const empty = labeled.filter(({ boxes }) => boxes.length === 0).length;
+  if (isMostlyEmpty(empty, labeled.length)) {
+    const message = `${empty} of ${labeled.length} photos are labelled as holding no objects. If they are only not labelled yet, remove their labels, or list the others with --labeled.`;
+    problems.push({ file: resolve(data), message });
   }
   return dataset;
 }

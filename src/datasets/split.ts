@@ -6,7 +6,7 @@ import { kindOf } from "../photos/find.js";
 import { groupSeries, originalOf } from "../photos/series.js";
 import { Random } from "../random/random.js";
 import { isLabeled, type LabeledPhoto, type Photo } from "./dataset.js";
-import { readLines } from "./labels.js";
+import { readLines } from "./label-files.js";
 import { PhotoIndex } from "./photo-index.js";
 
 /** With fewer labelled photos than this, copies aside, each is worth more in training. */

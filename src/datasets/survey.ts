@@ -3,9 +3,10 @@ import { InputError } from "../files/errors.js";
 import { groupBy } from "../lists/group.js";
 import { isPhotoPath, kindOf, listFiles } from "../photos/find.js";
 import { isClassList, readClassLists } from "./class-list.js";
-import { readCoco } from "./coco.js";
-import { SPLITS, type LabelFormat, type Problem, type Split } from "./dataset.js";
-import { readLines, type Labels } from "./labels.js";
+import { SPLITS, type Problem, type Split } from "./dataset.js";
+import { chooseFormat, readNamedLabels } from "./formats/all.js";
+import { readNames } from "./label-files.js";
+import type { Labels } from "./labels.js";
 import {
   filesAround,
   filesIn,
@@ -16,7 +17,7 @@ import {
   SplitNames,
 } from "./layout.js";
 import { PhotoIndex } from "./photo-index.js";
-import { readVoc } from "./voc.js";
+import { listedTwice } from "./placement.js";
 import {
   configuredPhotos,
   enclosingConfig,
@@ -24,8 +25,10 @@ import {
   isYaml,
   readYoloConfig,
   type YoloConfig,
-} from "./yolo-config.js";
-import { readYolo } from "./yolo.js";
+} from "./formats/yolo-config.js";
+import { readYolo } from "./formats/yolo.js";
+
+const UNREAD_PHOTO = /\.(hei[cf]|avif|bmp|jfif|jp2|jxl|dng|cr[23]|nef|arw|orf|raf|rw2)$/i;
 
 /** A data set as its folders and label files describe it, before any photo is opened. */
 export interface Survey {
@@ -34,14 +37,21 @@ export interface Survey {
   problems: Problem[];
 }
 
-async function surveyCocoFile(file: string): Promise<Survey> {
+async function surveyExport(file: string): Promise<Survey> {
   const folder = dirname(file);
   const root = isLabelFolder(basename(folder)) ? dirname(folder) : folder;
   const files = await listFiles(root);
   const names = new SplitNames(root, files);
-  const labels = readCoco([file], new PhotoIndex(files.filter(isPhotoPath), names), names);
+  const index = new PhotoIndex(files.filter(isPhotoPath), names);
+  const { found, unparsed } = readNamedLabels([file], index, names);
+  const labels = chooseFormat(
+    { found: found.filter(({ labels }) => labels.splits), unparsed },
+    root,
+  );
   if (labels.splits!.size === 0 && labels.problems.length === 0) {
-    throw new InputError(`${file}: this is not a COCO file that lists images and categories.`);
+    throw new InputError(
+      `${file}: this is not a COCO, CVAT or Label Studio file that lists photos. Give the folder of photos and labels.`,
+    );
   }
   const members = new Map<string, Split>();
   for (const [photo, split] of labels.splits!)
@@ -54,39 +64,40 @@ function heldOutFirst(...splits: (Split | undefined)[]): Split {
 }
 
 /** The splits that lists give, such as Darknet's `valid.txt` and VOC's `ImageSets/Main/val.txt`. */
-function listedSplits(files: readonly string[], photos: PhotoIndex): Map<string, Split> {
+function listedSplits(
+  files: readonly string[],
+  photos: PhotoIndex,
+  problems: Problem[],
+): Map<string, Split> {
   const splits = new Map<string, Split>();
-  for (const file of files.filter((path) => /\.txt$/i.test(path))) {
-    const split = splitNamed(parse(file).name);
-    if (!split || split === "train" || /ImageSets.(?!Main)/.test(file)) continue;
-    if (photos.at(file.slice(0, -".txt".length))) continue; // The labels of test.jpg.
-    for (const line of readLines(file).filter(Boolean)) {
+  const [train, heldOut] = [new Set<string>(), new Map<string, string>()];
+  const lists = files.flatMap((file) => {
+    const split = /\.txt$/i.test(file) && splitNamed(parse(file).name);
+    if (!split || /ImageSets.(?!Main)|trainval[^\\/]*$/.test(file)) return [];
+    // test.txt may be the labels of test.jpg.
+    return photos.at(file.slice(0, -".txt".length)) ? [] : [{ file, split }];
+  });
+  if (lists.every(({ split }) => split === "train")) return splits;
+  for (const { file, split } of lists) {
+    for (const line of readNames(file).filter(Boolean)) {
       const photo = photos.find(line, file) ?? photos.find(line.split(/\s/)[0]!, file);
-      if (photo && splits.get(photo) !== "val") splits.set(photo, split);
+      if (!photo) continue;
+      if (split === "train") train.add(photo);
+      else heldOut.set(photo, file);
+      if (split !== "train" && splits.get(photo) !== "val") splits.set(photo, split);
     }
   }
+  problems.push(...listedTwice(train, heldOut));
   return splits;
 }
 
-/** The format that labels most photos. Any other that labels further photos is reported. */
-function chooseFormat(found: [LabelFormat, Labels][], root: string, problems: Problem[]): Labels {
-  const faults = (labels: Labels): Problem[] => labels.problems.filter(({ fatal }) => fatal);
-  // Labels that are all broken or without photos still tell the format, if no other labels anything.
-  const evidence = ({ byPhoto, problems }: Labels): number =>
-    byPhoto.size || problems.length / (problems.length + 1);
-  const [[format, best], ...others] = found.toSorted(
-    ([, a], [, b]) => evidence(b) - evidence(a),
-  ) as [[LabelFormat, Labels], ...[LabelFormat, Labels][]];
-  for (const [other, labels] of others) {
-    for (const problem of faults(labels)) problems.push({ ...problem, fatal: false });
-    const lost = [...labels.byPhoto].filter(([photo]) => !best.byPhoto.has(photo));
-    if (lost.length === 0) continue;
-    const message =
-      `${lost.length} photos have only ${other} labels, such as ${relative(root, lost[0]![1].file)}. ` +
-      `They count as unlabelled, since the rest are read as ${format}. Use one format.`;
-    problems.push({ file: root, message });
-  }
-  return best;
+/** Names the photos in formats that are not read, unless a readable copy lies beside them. */
+function unreadPhotos(files: readonly string[], photos: PhotoIndex): Problem[] {
+  const unread = files.filter(
+    (file) => UNREAD_PHOTO.test(file) && !photos.at(file.replace(UNREAD_PHOTO, "")),
+  );
+  const message = `photos of this format are not read, so ${unread.length} are left out. Save them as JPEG, PNG or TIFF.`;
+  return unread.slice(0, 1).map((file) => ({ file, message }));
 }
 
 /** Adds the photos that a `data.yaml` does not name but whose folders say what they are for. */
@@ -151,15 +162,18 @@ async function surveyFolder(root: string, config: YoloConfig | undefined): Promi
         ...nested.filter((own) => own.names.length > 0),
         ...readClassLists([...files, ...(await classListsAbove(root))]),
       ];
-  const found: [LabelFormat, Labels][] = [
-    ["coco", readCoco(files, index, names)],
-    ["voc", readVoc(files, index, lists[0]?.names ?? [])],
-    ["yolo", readYolo(files, index, lists, naming?.hasKeypoints ?? false)],
-  ];
-  const labels = chooseFormat(config ? found.toReversed() : found, root, problems);
+  const { found, unparsed } = readNamedLabels(files, index, names, lists[0]);
+  const yolo = {
+    name: "YOLO",
+    labels: readYolo(files, index, lists, naming?.hasKeypoints ?? false),
+  };
+  // Of formats that label as many photos, the earlier is read, and YOLO has a data.yaml on its side.
+  found.splice(config ? 0 : 2, 0, yolo);
+  const labels = chooseFormat({ found, unparsed }, root);
+  problems.push(...unreadPhotos(inRoot, index));
   if (hasSplits) return { members, labels, problems };
 
-  const listed = listedSplits(inRoot, index);
+  const listed = listedSplits(inRoot, index, problems);
   for (const own of nested) {
     for (const [photo, split] of await configuredPhotos(own, problems)) listed.set(photo, split);
   }
@@ -172,13 +186,13 @@ async function surveyFolder(root: string, config: YoloConfig | undefined): Promi
   return { members, labels, problems };
 }
 
-/** Recognises the format and layout of `data`: a folder, a `data.yaml` or a COCO file. */
+/** Recognises the format and layout of `data`: a folder, a `data.yaml` or one file of labels. */
 export async function surveyDataset(data: string): Promise<Survey> {
   const path = resolve(data);
   const kind = await kindOf(path);
   if (!kind) throw new InputError(`${data}: there is no such file or folder.`);
   if (kind === "folder") return surveyFolder(path, await findYoloConfig(path));
   if (isYaml(path)) return surveyFolder(dirname(path), readYoloConfig(path));
-  if (/\.json$/i.test(path)) return surveyCocoFile(path);
-  throw new InputError(`${data}: give a folder, a data.yaml or a COCO .json file.`);
+  if (/\.(json|xml)$/i.test(path)) return surveyExport(path);
+  throw new InputError(`${data}: give a folder, a data.yaml, or a .json or .xml file of labels.`);
 }

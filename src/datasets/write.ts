@@ -2,14 +2,14 @@ import { dirname, extname, relative } from "node:path";
 import type { Monitored } from "../files/progress.js";
 import { type Replayable, replayable } from "../lists/replayable.js";
 import { withoutPhotoExtension } from "../photos/find.js";
-import { formatCoco } from "./coco.js";
+import { formatCoco } from "./formats/coco.js";
 import { SPLITS, type Dataset, type LabelFormat, type Photo, type Split } from "./dataset.js";
 import type { NamedPhoto } from "./labels.js";
 import { isInside, isLayoutFolder, pathParts } from "./layout.js";
 import { planWrite, type OutputFile } from "./own-files.js";
-import { formatVoc } from "./voc.js";
-import { formatYoloConfig } from "./yolo-config.js";
-import { formatYolo } from "./yolo.js";
+import { formatVoc } from "./formats/voc.js";
+import { formatYoloConfig } from "./formats/yolo-config.js";
+import { formatYolo } from "./formats/yolo.js";
 
 /** The deepest folder that holds all of `paths`. */
 export function commonFolder(paths: readonly string[]): string {

@@ -8,6 +8,7 @@ import {
   type LabelFormat,
   type Problem,
 } from "../datasets/dataset.js";
+import { FORMAT_NAMES } from "../datasets/formats/all.js";
 import { isInside } from "../datasets/layout.js";
 import { planWrite } from "../datasets/own-files.js";
 import { readDataset, requireSound } from "../datasets/read.js";
@@ -74,9 +75,7 @@ export async function convert({
   const photos = allPhotos(dataset);
   if (!photos.some(({ boxes }) => boxes)) {
     const [first] = dataset.problems;
-    const hint = first
-      ? `${first.file}: ${first.message}`
-      : "Plumule reads YOLO, COCO and VOC labels.";
+    const hint = first ? `${first.file}: ${first.message}` : `Plumule reads ${FORMAT_NAMES}.`;
     throw new InputError(`${data}: no labelled photos to convert. ${hint}`);
   }
   if (to === "yolo") dropCrowds(dataset);

@@ -1,17 +1,13 @@
 import { basename, dirname } from "node:path";
-import { isClassList, listFor, type ClassList } from "./class-list.js";
-import type { Truth } from "./dataset.js";
-import { rounded } from "../lists/numbers.js";
-import {
-  labelNumber,
-  orphanProblem,
-  polygonBounds,
-  readLines,
-  type Labels,
-  type NamedPhoto,
-} from "./labels.js";
-import { isLabelFolder, pathParts } from "./layout.js";
-import type { PhotoIndex } from "./photo-index.js";
+import { isClassList, listFor, type ClassList } from "../class-list.js";
+import type { Truth } from "../dataset.js";
+import { rounded } from "../../lists/numbers.js";
+import { classFinder, joinClasses } from "../class-names.js";
+import { isGarbled, linesOf, NOT_UTF8, readLines, readStart } from "../label-files.js";
+import { labelNumber, orphanProblem, type Labels, type NamedPhoto } from "../labels.js";
+import { polygonBounds } from "../outlines.js";
+import { isLabelFolder, pathParts } from "../layout.js";
+import type { PhotoIndex } from "../photo-index.js";
 
 /** Without a list of names, a higher class number is taken for a mistake. */
 const MAX_UNNAMED_CLASSES = 1000;
@@ -20,6 +16,7 @@ const MAX_FRACTION = 2;
 
 /** Gives a box in fractions of the photo, or else what is wrong with the line. */
 function parseLine(line: string, hasKeypoints: boolean): Truth | string {
+  if (isGarbled(line)) return NOT_UTF8;
   const fields = line.split(/[\s;]/.test(line) ? /,?[\s;]+/ : ",").filter(Boolean);
   const [classId = NaN, ...values] = fields.map(labelNumber);
   const isPolygon = !hasKeypoints && values.length >= 6;
@@ -31,7 +28,7 @@ function parseLine(line: string, hasKeypoints: boolean): Truth | string {
   if ((isPolygon ? values : values.slice(0, 4)).some((value) => value > MAX_FRACTION)) {
     return "the coordinates look like pixels. Divide them by the photo's width and height.";
   }
-  if (isPolygon) return polygonBounds(values, classId);
+  if (isPolygon) return { ...polygonBounds(values), classId };
   const [x, y, width, height] = values as [number, number, number, number];
   return { x1: x - width / 2, y1: y - height / 2, x2: x + width / 2, y2: y + height / 2, classId };
 }
@@ -43,7 +40,7 @@ function unknownClass(classId: number, list: ClassList | undefined): string | un
 }
 
 function holdsBoxes(file: string): boolean {
-  const first = readLines(file).find(Boolean);
+  const first = linesOf(readStart(file)).find(Boolean);
   if (first === undefined) return pathParts(dirname(file)).slice(-2).some(isLabelFolder);
   return typeof parseLine(first, false) !== "string";
 }
@@ -57,8 +54,8 @@ export function readYolo(
 ): Labels {
   const texts = files.filter((file) => /\.txt$/i.test(file) && !isClassList(file));
   const pairs = photos.pair(new Map(texts.map((file) => [file, file.slice(0, -".txt".length)])));
-  const classes = [...new Set(lists.flatMap(({ names }) => names))];
-  const ids = new Map(classes.map((name, id) => [name, id]));
+  const classes = joinClasses(lists.map(({ names }) => names));
+  const idOf = classFinder(classes);
   const labels: Labels = { classes, byPhoto: new Map(), problems: [] };
   for (const file of texts) {
     const photo = pairs.get(file);
@@ -77,7 +74,7 @@ export function readYolo(
         break;
       }
       while (!list && classes.length <= box.classId) classes.push(`class ${classes.length}`);
-      boxes.push(list ? { ...box, classId: ids.get(list.names[box.classId]!)! } : box);
+      boxes.push(list ? { ...box, classId: idOf(list.names[box.classId]!) } : box);
     }
     labels.byPhoto.set(photo, { file, boxes, frame: "fractions" });
   }

@@ -1,12 +1,13 @@
 import { basename, dirname, join, resolve } from "node:path";
-import { parse, stringify } from "yaml";
+import { Lexer, parse, stringify } from "yaml";
 import { z } from "zod";
-import { InputError, messageOf } from "../files/errors.js";
-import { isPhotoPath, kindOf, listFiles } from "../photos/find.js";
-import type { ClassList } from "./class-list.js";
-import { SPLITS, type Problem, type Split } from "./dataset.js";
-import { readLabelText, readLines } from "./labels.js";
-import { filesIn, isInside, isLayoutFolder, pathParts, splitNamed, SplitNames } from "./layout.js";
+import { InputError, messageOf } from "../../files/errors.js";
+import { MAX_NESTING } from "../../files/limits.js";
+import { isPhotoPath, kindOf, listFiles } from "../../photos/find.js";
+import type { ClassList } from "../class-list.js";
+import { SPLITS, type Problem, type Split } from "../dataset.js";
+import { isGarbled, NOT_UTF8, readLabelText, readNames, readStart } from "../label-files.js";
+import { filesIn, isInside, isLayoutFolder, pathParts, splitNamed, SplitNames } from "../layout.js";
 
 const places = z.union([z.string(), z.array(z.string())]).optional();
 const schema = z.object({
@@ -36,8 +37,25 @@ export function isYaml(path: string): boolean {
   return /\.ya?ml$/i.test(path);
 }
 
+/** Counts the levels that open within a line. Those that take a line each soon fill the file. */
+function isNestedTooDeep(text: string): boolean {
+  let [brackets, dashes] = [0, 0];
+  for (const token of new Lexer().lex(text)) {
+    if (token === "[" || token === "{") brackets++;
+    else if (token === "]" || token === "}") brackets--;
+    else if (token === "-" || token === "?") dashes++;
+    else if (token.endsWith("\n")) dashes = 0;
+    if (brackets + dashes > MAX_NESTING) return true;
+  }
+  return false;
+}
+
 export function readYoloConfig(file: string): YoloConfig {
   const text = readLabelText(file);
+  if (text.includes("\0")) throw new InputError(`${file}: ${NOT_UTF8}`);
+  if (isNestedTooDeep(text)) {
+    throw new InputError(`${file}: this is nested over ${MAX_NESTING} deep. Give a data.yaml.`);
+  }
   let content: unknown;
   try {
     // Under the failsafe schema, classes named `no` or `007` stay as they were typed.
@@ -50,6 +68,8 @@ export function readYoloConfig(file: string): YoloConfig {
     const { path, message } = error.issues[0]!;
     throw new InputError(`${file}: ${path.join(".") || "the content"} is not usable (${message}).`);
   }
+  if (isGarbled(Object.values(data.names ?? []).join()))
+    throw new InputError(`${file}: ${NOT_UTF8}`);
   const numbered = Object.entries(data.names ?? []);
   if (numbered.some(([id], at) => id !== String(at))) {
     throw new InputError(`${file}: number the names from 0, without gaps.`);
@@ -73,9 +93,7 @@ export function readYoloConfig(file: string): YoloConfig {
 export async function findYoloConfig(folder: string): Promise<YoloConfig | undefined> {
   const all = (await filesIn(folder)).filter(isYaml);
   const usual = all.filter((file) => /^data(set)?\./i.test(basename(file)));
-  const fitting = usual[0]
-    ? [usual[0]]
-    : all.filter((file) => /^names:/m.test(readLabelText(file)));
+  const fitting = usual[0] ? [usual[0]] : all.filter((file) => /^names:/m.test(readStart(file)));
   if (fitting.length > 1) {
     const names = fitting.map((file) => basename(file)).join(", ");
     throw new InputError(`${folder}: ${names} each describe a data set. Give the one to use.`);
@@ -100,7 +118,7 @@ async function locate(place: string, folder: string, base = "."): Promise<string
 
 async function photosOfList(list: string, root: string, problems: Problem[]): Promise<string[]> {
   const photos: string[] = [];
-  for (const line of readLines(list).filter(isPhotoPath)) {
+  for (const line of readNames(list).filter(isPhotoPath)) {
     const path = (await locate(line, dirname(list))) ?? (await locate(line, root));
     if (path) photos.push(path);
     else problems.push({ file: list, message: `lists ${line}, which is missing.` });
