@@ -124,12 +124,13 @@ function takeSeries(order: Series[], whole: Series): { taken: Series[]; cost: nu
 export function holdOut(
   photos: readonly Photo[],
   seed: number,
+  { leastLabeled = MIN_LABELED, group = groupSeries } = {},
 ): { train: Photo[]; val: LabeledPhoto[] } {
   const whole = describeSeries([...photos]);
   const byPath = new Map(photos.map((photo) => [photo.path, photo]));
-  const series = groupSeries([...byPath.keys()])
+  const series = group([...byPath.keys()])
     .map((paths) => describeSeries(paths.map((path) => byPath.get(path)!)))
-    .filter(({ labeled }) => labeled > 0 && whole.labeled >= MIN_LABELED);
+    .filter(({ labeled }) => labeled > 0 && whole.labeled >= leastLabeled);
   const random = new Random(seed, "hold-out");
   let best = { taken: [] as Series[], cost: Infinity };
   for (let draw = 0; draw < DRAWS; draw++) {

@@ -1,6 +1,6 @@
 import type { Evaluation } from "../evaluation/evaluate.js";
 import type { Thresholds } from "../evaluation/counted.js";
-import { fixed } from "./format.js";
+import { counted, fixed } from "./format.js";
 
 export type TextRows = string[][];
 
@@ -42,6 +42,16 @@ export function germinationSentence({
     `Germination is counted as ${fixed(countedPercent)}% where the labels give ${fixed(truthPercent)}%; ` +
     `a single photo is off by ${fixed(meanAbsoluteError)} points on average.`
   );
+}
+
+/** How far off a model's counts are on photos that it did not learn from. */
+export function checkedFinding(photos: number, evaluation: Evaluation): string[] {
+  const { counted: found, truth, meanAbsoluteError } = evaluation.countError;
+  return [
+    `On ${counted(photos, "photo")} that it did not learn from, the model counts ${counted(found, "object")} ` +
+      `where there are ${truth.toLocaleString("en")}, and is off by ${fixed(meanAbsoluteError)} in a photo on average.`,
+    germinationSentence(evaluation) ?? "",
+  ].filter(Boolean);
 }
 
 /** A class's threshold, or its range where it depends on an object's size. */

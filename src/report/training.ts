@@ -1,11 +1,10 @@
 import { basename } from "node:path";
 import * as Plot from "@observablehq/plot";
-import type { Evaluation } from "../evaluation/evaluate.js";
 import type { TrainingSummary } from "../training/summary.js";
 import { bullets, dataTable, facts, gallery, note, photo } from "./blocks.js";
 import {
+  checkedFinding,
   confusionRows,
-  germinationSentence,
   scoreRows,
   type TextRows,
   thresholdText,
@@ -33,15 +32,6 @@ function table([header = [], ...rows]: TextRows): Html {
       text: at === 0,
     })),
   );
-}
-
-function checkedFinding(photos: number, evaluation: Evaluation): string[] {
-  const { counted: found, truth, meanAbsoluteError } = evaluation.countError;
-  return [
-    `On ${counted(photos, "photo")} that it did not learn from, the model counts ${counted(found, "object")} ` +
-      `where there are ${truth.toLocaleString("en")}, and is off by ${fixed(meanAbsoluteError)} in a photo on average.`,
-    germinationSentence(evaluation) ?? "",
-  ].filter(Boolean);
 }
 
 function finding({ check, status, keptStep, steps }: TrainingSummary): string[] {

@@ -42,6 +42,8 @@ export interface Run extends Monitored {
   checkpointPath: string;
   /** Pseudo-labels are scored against these, for the report alone. */
   hiddenLabels?: HiddenLabels;
+  /** Hears of each addition to the history, and of each exam. The last is of the kept weights. */
+  watch?: (history: History, exam?: Exam) => void;
 }
 
 export interface Outcome {
@@ -114,6 +116,7 @@ async function loop(run: Run, best: State): Promise<Outcome> {
     const closingExams = 1 + (distilled ? 2 : 1) * examiner.thoroughness;
     clock.reservedSeconds = CLOSING_SECONDS + closingExams * (clock.seconds - started);
     history.exams.push(record);
+    run.watch?.(history, exam);
     if (!deservesKeeping(record, history, examiner.unseen)) return undefined;
     history.best = record;
     copyState(best, learner.average.state());
@@ -161,6 +164,7 @@ async function loop(run: Run, best: State): Promise<Outcome> {
     if (endsStretch || learner.unreadSteps >= queuedSteps) read();
     if (endsStretch && !means.isEmpty)
       history.stretches.push({ ...moment(), ...means.take(), tally: log.take() });
+    if (endsStretch) run.watch?.(history);
     const isRested = clock.steps - (history.exams.at(-1)?.step ?? 0) >= STEPS_BETWEEN_EXAMS;
     if (crosses(progress, clock.progress, EXAMS_IN_RUN) && clock.progress < 1 && isRested)
       await examine();
@@ -188,6 +192,7 @@ async function loop(run: Run, best: State): Promise<Outcome> {
   const latest = await examine();
   copyState(learner.average.state(), best);
   const exam = latest && examiner.thoroughness === 1 ? latest : await score(true);
+  run.watch?.(history, exam);
   const distilledExam = distilled && (await score(true, distilled.setTraining(false)));
   return { status, history, exam, distilledExam, pseudoLabeled: log.latest, clock: clock.read() };
 }

@@ -4,6 +4,7 @@ import { z } from "zod";
 import { InputError } from "../../files/errors.js";
 import type { Monitored } from "../../files/progress.js";
 import type { RuntimeOptions } from "../../tensor/runtime.js";
+import type { Run } from "../../training/loop.js";
 import { type RecipeInput, recipeSchema } from "../../training/recipe.js";
 import { runtimeFields } from "../engine-options.js";
 import { parseOptions } from "../options.js";
@@ -33,6 +34,8 @@ export interface TrainOptions extends RecipeInput, RuntimeOptions, Monitored {
   distributed?: boolean;
   /** Marks the report as made from simulated photos. */
   simulated?: boolean;
+  /** Hears of each addition to the history, and of the detections of each exam. */
+  watch?: Run["watch"];
 }
 
 /** What was asked for, apart from the recipe. */

@@ -64,6 +64,7 @@ export async function train({
   onProgress: listener,
   signal,
   simulated,
+  watch,
   distributed,
   ...options
 }: TrainOptions): Promise<TrainResult> {
@@ -173,6 +174,7 @@ export async function train({
         budget,
         startedAt,
         checkpointPath,
+        watch,
         hiddenLabels: data.hiddenLabels,
         ...monitor,
       });

@@ -81,14 +81,16 @@ function outcomeOf(
   return { status: "ungerminated", after: looks.at(-1)!, confidence: 1 };
 }
 
-/** The user's own verdicts on seeds, from a file that Plumule reads and never changes. */
+/** The user's own verdicts on seeds, from a file that a trial reads and never changes. */
 export class Corrections {
   private readonly byDish: Map<string, Correction[]>;
   private readonly unused: Set<Correction>;
   applied = 0;
+  /** The rows that were applied, each with the number of its seed and its stage. */
+  readonly targets: { row: TableRow; dish: string; seed: number; stage: number }[] = [];
 
   private constructor(
-    private readonly table: Table,
+    readonly table: Table,
     private readonly stages: readonly string[],
   ) {
     this.unused = new Set(table.rows.map((row) => readRow(table, row, stages)));
@@ -133,8 +135,10 @@ export class Corrections {
       if (!seed && (!place || status === "ignored")) continue;
       this.unused.delete(correction);
       this.applied++;
+      const number = seed?.seed ?? ++lastNumber;
+      this.targets.push({ row: correction.row, dish, seed: number, stage });
       if (status === "ignored") {
-        corrected.delete(seed!.seed);
+        corrected.delete(number);
         continue;
       }
       const outcome = outcomeOf(correction, seed?.stages[stage], looks);
@@ -146,7 +150,6 @@ export class Corrections {
         return each === stage || isOutOfOrder ? outcome : was;
       });
       const { x, y } = seed ?? place!;
-      const number = seed?.seed ?? ++lastNumber;
       corrected.set(number, { seed: number, x, y, ...stages[0]!, stages, corrected: true });
     }
     return [...corrected.values()];

@@ -1,16 +1,11 @@
 import { basename, join } from "node:path";
-import { HOURS_PER } from "../../files/durations.js";
 import { InputError } from "../../files/errors.js";
 import { groupBy } from "../../lists/group.js";
 import { counted, listed } from "../../report/format.js";
 import type { Section } from "../../report/page.js";
 import { stagesSection } from "../../report/trial/stages.js";
-import { analyzeGermination } from "../../stats/analysis.js";
-import type { Dish } from "../../stats/dish.js";
-import type { GerminationAnalysis } from "../../stats/results.js";
 import type { WrittenOutputs } from "../analysis-outputs.js";
 import { writeGerminationOutputs } from "../germination-outputs.js";
-import { analysisOptions } from "../stats-options.js";
 import { stagingOf, type NamedStaging } from "./classes.js";
 import type { TrialContext } from "./context.js";
 import { Corrections } from "./corrections.js";
@@ -23,6 +18,7 @@ import type { GerminationScore, TrialDish } from "./results.js";
 import type { Schedule } from "./schedule.js";
 import { seedTables } from "./seed-tables.js";
 import type { Series } from "./series.js";
+import { analyzeStage } from "./stage-analysis.js";
 import { followDishes } from "./time-lapse.js";
 import { readTimesSheet } from "./time-sources.js";
 
@@ -79,6 +75,7 @@ async function scoreTimeLapse(
   for await (const followed of followDishes({ staging, schedule, finder, corrections }, context)) {
     dishes.push(followed.dish);
     await pictures.add(followed);
+    await extras.onDish?.(followed);
   }
   await pictures.removeStalePages();
   for (const text of [...corrections.unmatched(), describeGaps(dishes)])
@@ -99,27 +96,6 @@ async function scoreTimeLapse(
       ...corrected,
     ],
     files: pictures.files,
-  };
-}
-
-function forStatistics(
-  { name, levels, block, looks, seeds }: TrialDish,
-  stage: number,
-  unitHours: number,
-): Dish {
-  return {
-    name,
-    levels,
-    block,
-    seeds: seeds.length,
-    looks: looks.map((hours) => hours / unitHours),
-    intervals: seeds.map(({ stages }) => {
-      const { status, after, by } = stages[stage]!;
-      const common = { after: after / unitHours, count: 1 };
-      return status === "germinated"
-        ? { status, by: by! / unitHours, ...common }
-        : { status, ...common };
-    }),
   };
 }
 
@@ -148,16 +124,10 @@ export async function germinationTrial(
     );
   }
 
-  const { timeUnit = "hour" } = settings;
-  const byStage = staging.stageNames.map((name, stage) => {
-    const observed = dishes.map((dish) => forStatistics(dish, stage, HOURS_PER[timeUnit]));
-    const analysis: GerminationAnalysis = analyzeGermination(observed, {
-      ...analysisOptions(settings, observed),
-      timeUnit,
-      dailyGrid: true,
-    });
-    return { name, observed, analysis };
-  });
+  const byStage = staging.stageNames.map((name, stage) => ({
+    name,
+    ...analyzeStage(dishes, stage, settings),
+  }));
   const { observed, analysis } = byStage[0]!;
   const laterStages = byStage.slice(1).map(({ name, analysis }) => ({ name, analysis }));
   const stages = stagesSection(laterStages);

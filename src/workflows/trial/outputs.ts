@@ -12,12 +12,15 @@ import type { GerminationAnalysis } from "../../stats/results.js";
 import type { OutputOptions } from "../analysis-outputs.js";
 import type { TrialContext } from "./context.js";
 import type { DishFinder, SharedPhoto } from "./dishes.js";
+import type { FollowedDish } from "./time-lapse.js";
 
 /** What a caller that knows more than the photos adds to the report. */
 export interface TrialExtras extends Pick<ReportAdditions, "title" | "subtitle" | "simulated"> {
   trueCurves?: readonly TrueCurve[];
   /** A section on a germination trial's results, placed before the trial's own. */
   comment?: (analysis: GerminationAnalysis) => Section;
+  /** Sees each dish of a time-lapse before its tracks are let go. */
+  onDish?: (followed: FollowedDish) => Promise<void>;
 }
 
 function regionsTable(shared: readonly SharedPhoto[]): TidyTable {

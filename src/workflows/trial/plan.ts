@@ -30,7 +30,10 @@ export function seriesOf(
 }
 
 /** Where photos are no time-lapse, says which of them belong to one dish or plot. */
-export function unitsOf(series: readonly Series[], { design }: TrialContext): Series[] {
+export function unitsOf(
+  series: readonly Series[],
+  { design }: Pick<TrialContext, "design">,
+): Series[] {
   return series.flatMap((each) => {
     const paths = each.shots.map(({ path }) => path);
     const singles = singlePhotos(paths, series.length > 1 ? each.name : undefined);

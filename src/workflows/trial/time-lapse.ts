@@ -17,6 +17,16 @@ import type { TrialDish, TrialSeed } from "./results.js";
 import type { Schedule, TimedPhoto } from "./schedule.js";
 import { SeedNumbers } from "./seed-numbers.js";
 
+/** A dish's seeds as the model alone scored them. */
+export interface UncorrectedSeeds {
+  seen: TrialSeed[];
+  sown?: number;
+  /** By stage, the outcome of a seed that was sown and never seen. */
+  unseen: Outcome[];
+  /** A place this many pixels from a seed means that seed. */
+  reach: number;
+}
+
 /** A scored dish, with what is needed to draw it. */
 export interface FollowedDish {
   dish: TrialDish;
@@ -25,6 +35,7 @@ export interface FollowedDish {
   photos: TimedPhoto[];
   /** By seed number. */
   tracks: Map<number, TrackedSeed>;
+  uncorrected: UncorrectedSeeds;
 }
 
 interface Tools {
@@ -48,6 +59,18 @@ function toppedUp(
     stages: unseen,
   }));
   return [...known, ...rest];
+}
+
+export function correctedSeeds(
+  { name, looks }: Pick<TrialDish, "name" | "looks">,
+  { seen, sown, unseen, reach }: UncorrectedSeeds,
+  corrections: Corrections,
+): TrialSeed[] {
+  return toppedUp(
+    corrections.apply(name, toppedUp(seen, sown, unseen), looks, reach),
+    sown,
+    unseen,
+  );
 }
 
 function scoreDish(
@@ -77,13 +100,10 @@ function scoreDish(
       ? { status: "ungerminated", after: looks.at(-1)!, confidence: 1 }
       : { status: "lost", after: 0, confidence: 0 },
   );
-  const seeds = toppedUp(
-    corrections.apply(name, toppedUp(seen, sown, unseen), looks, reach),
-    sown,
-    unseen,
-  );
+  const uncorrected = { seen, sown, unseen, reach };
+  const seeds = correctedSeeds({ name, looks }, uncorrected, corrections);
   const gaps = tracked.gaps.map(({ frame, reason }) => ({ photo: all[frame]!.path, reason }));
-  return { dish: { name, levels, block, looks, seeds, gaps }, region, photos, tracks };
+  return { dish: { name, levels, block, looks, seeds, gaps }, region, photos, tracks, uncorrected };
 }
 
 /** Gathers the dishes that a warning applies to, so that a large trial gives it once. */
