@@ -1,7 +1,7 @@
 import { basename } from "node:path";
-import * as Plot from "@observablehq/plot";
+import { sum } from "../lists/numbers.js";
 import type { TrainingSummary } from "../training/summary.js";
-import { bullets, dataTable, facts, gallery, note, photo } from "./blocks.js";
+import { bullets, dataTable, facts, gallery, note, paragraph, photo } from "./blocks.js";
 import {
   checkedFinding,
   confusionRows,
@@ -9,17 +9,27 @@ import {
   type TextRows,
   thresholdText,
 } from "./evaluation.js";
-import { COLORS, type Figure, figureBlock, makeFigure } from "./figure.js";
-import { counted, fixed } from "./format.js";
+import { figureBlock } from "./figure.js";
+import { counted, fixed, sentences } from "./format.js";
 import type { Html } from "./html.js";
-import { renderPage } from "./page.js";
+import { renderPage, type Section } from "./page.js";
+import { precisionFigure, progressFigures, pseudoLabelFigures } from "./training-figures.js";
+
+export interface DrawnPhoto {
+  name: string;
+  jpeg: Uint8Array;
+}
 
 export interface TrainingReport {
   summary: TrainingSummary;
   /** Photos with the model's boxes drawn on them. */
-  samples: { name: string; jpeg: Uint8Array }[];
+  samples: DrawnPhoto[];
   /** Whether the samples are photos whose labels the model learnt. */
   samplesWereLearned: boolean;
+  /** Regions of unlabelled photos with the teacher's boxes. */
+  pseudoLabeled: DrawnPhoto[];
+  /** By class, on the validation photos, as `precisionCurves` gives them. */
+  precisions: (number[] | null)[];
   simulated?: boolean;
 }
 
@@ -50,63 +60,53 @@ function finding({ check, status, keptStep, steps }: TrainingSummary): string[] 
   );
 }
 
-function curves(
-  name: string,
-  caption: string,
-  yLabel: string,
-  lines: Record<string, [number, number][]>,
-): Figure | undefined {
-  const series = Object.entries(lines).filter(([, points]) => points.length > 1);
-  if (series.length === 0) return undefined;
-  const color = (at: number): string => COLORS[at % COLORS.length]!;
-  const marks = series.map(([, points], at) =>
-    Plot.line(points, { stroke: color(at), marker: points.length < 20 }),
-  );
-  return makeFigure(name, caption, () => ({
-    panels: [
-      {
-        height: 230,
-        x: { label: "Step", zero: true },
-        y: { label: yLabel, zero: true, grid: true, nice: true },
-        marks,
-      },
+function distilledSection({ distilled, check, recipe }: TrainingSummary): Section | undefined {
+  if (!distilled) return undefined;
+  const row = (name: string, parameters: number, scored: TrainingSummary["check"]): string[] => [
+    name,
+    parameters.toLocaleString("en"),
+    ...(["map50", "map75", "map"] as const).map((score) => fixed(scored?.evaluation[score], 3)),
+  ];
+  return {
+    title: "Distilled model",
+    body: [
+      table([
+        ["Model", "Parameters", "mAP50", "mAP75", "mAP"],
+        row(`model.safetensors (${recipe.detector})`, distilled.studentParameters, check),
+        row(
+          `distilled.safetensors (${distilled.detector.name})`,
+          distilled.parameters,
+          distilled.check,
+        ),
+      ]),
+      note(
+        "The distilled model learnt from the labelled photos alone. Every command takes it as it takes the other.",
+      ),
     ],
-    legend: series.length > 1 ? series.map(([label], at) => ({ label, color: color(at) })) : [],
-  }));
+  };
 }
 
-function progressFigures({
-  history: { stretches, exams },
-  check,
-}: TrainingSummary): (Figure | undefined)[] {
-  const names = [...new Set(stretches.flatMap(({ losses }) => Object.keys(losses)))];
-  const over = <T extends { step: number }>(
-    rows: T[],
-    value: (row: T) => number | null | undefined,
-  ): [number, number][] =>
-    rows.flatMap((row) =>
-      value(row) == null ? [] : [[row.step, value(row)!] as [number, number]],
-    );
-  const scored = check
-    ? "Scores of the averaged weights on the validation photos."
-    : "Scores on labelled training photos. They show a collapse, but overstate the accuracy on new photos.";
-  return [
-    curves("scores", scored, "Score", {
-      mAP50: over(exams, (exam) => exam.map50),
-      mAP: over(exams, (exam) => exam.map),
-    }),
-    curves(
-      "losses",
-      "Training losses.",
-      "Loss",
-      Object.fromEntries(
-        names.map((name) => [name, over(stretches, ({ losses }) => losses[name])]),
+function pseudoLabelSection({ summary, pseudoLabeled }: TrainingReport): Section | undefined {
+  if (!summary.pseudoLabels) return undefined;
+  const { perPhoto, precision, recall } = summary.pseudoLabels;
+  return {
+    title: "Pseudo-labels",
+    body: [
+      paragraph(
+        sentences([
+          `The teacher gave an unlabelled photo ${fixed(sum(perPhoto))} labels on average.`,
+          recall !== null &&
+            `Against the labels that --labeled hid, their precision is ${fixed(precision, 2)} and their recall ${fixed(recall, 2)}. ` +
+              "Those labels serve this diagnosis alone.",
+        ]),
       ),
-    ),
-    curves("pseudo-labels", "Pseudo-labels in each unlabelled view.", "Boxes", {
-      boxes: over(stretches, (stretch) => stretch.pseudoLabels),
-    }),
-  ];
+      pseudoLabelFigures(summary).map(figureBlock),
+      gallery(pseudoLabeled.map(({ name, jpeg }) => photo(jpeg, `Pseudo-labels on ${name}`, name))),
+      note(
+        "The last regions that the teacher labelled. Boxes that were taught as doubtful are left out of this section.",
+      ),
+    ],
+  };
 }
 
 function settingRows({
@@ -146,12 +146,8 @@ function settingRows({
   ];
 }
 
-export function trainingReport({
-  summary,
-  samples,
-  samplesWereLearned,
-  simulated,
-}: TrainingReport): string {
+export function trainingReport(report: TrainingReport): string {
+  const { summary, samples, samplesWereLearned, precisions, simulated } = report;
   const { check, photos, warnings } = summary;
   const figures = progressFigures(summary).filter(Boolean);
   return renderPage({
@@ -171,6 +167,7 @@ export function trainingReport({
         body: [
           table(scoreRows(check.evaluation)),
           table(confusionRows(check.evaluation)),
+          figureBlock(precisionFigure(summary.classes, precisions)),
           note(
             "These photos also chose the kept weights and the thresholds, so new photos may score a little lower.",
           ),
@@ -189,6 +186,8 @@ export function trainingReport({
           ),
         ],
       },
+      distilledSection(summary),
+      pseudoLabelSection(report),
       figures.length > 0 && { title: "Progress", body: figures.map(figureBlock) },
       {
         title: "Settings",

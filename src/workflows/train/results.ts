@@ -1,5 +1,6 @@
 import type { PhotoStore } from "../../augment/photo-store.js";
 import { germinatedClasses } from "../../datasets/class-meaning.js";
+import { precisionCurves } from "../../evaluation/average-precision.js";
 import { evaluateDetections } from "../../evaluation/evaluate.js";
 import { chooseSizeThresholds } from "../../evaluation/size-thresholds.js";
 import { chooseThresholds } from "../../evaluation/thresholds.js";
@@ -18,7 +19,7 @@ import { typicalPhotoSide } from "../../training/scale.js";
 import type { TrainingSummary } from "../../training/summary.js";
 import type { GatheredData } from "./gather.js";
 import type { RunFiles } from "./run-folder.js";
-import { drawSamples } from "./samples.js";
+import { drawPseudoLabels, drawSamples } from "./samples.js";
 
 export interface TrainResult extends TrainingSummary {
   /** With the path of `distilled.safetensors`. */
@@ -147,7 +148,14 @@ export async function writeResults(run: FinishedRun): Promise<TrainResult> {
   const samples = await drawSamples(predictor, card, unlearned ?? data.labeled, store);
   await writeAtomic(
     files.report,
-    trainingReport({ summary, samples, samplesWereLearned: !unlearned, simulated }),
+    trainingReport({
+      summary,
+      samples,
+      samplesWereLearned: !unlearned,
+      pseudoLabeled: await drawPseudoLabels(outcome.pseudoLabeled, classes, store),
+      precisions: precisionCurves(exam.photos, classes.length),
+      simulated,
+    }),
   );
   await writeJson(files.summary, summary);
   return resultOf(summary, files);
