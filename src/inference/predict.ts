@@ -16,7 +16,7 @@ import { type Detector, roundUpSide } from "../detectors/detector.js";
 import { chunksOf, groupsOf } from "../lists/group.js";
 import { noGrad } from "../tensor/autograd.js";
 import { MemoryFormat } from "../tensor/dtype.js";
-import { ALONE, dealt } from "../tensor/ranks.js";
+import { ALONE, sharedOut } from "../tensor/ranks.js";
 import { isOutOfMemory, memoryAdvice, type Runtime } from "../tensor/runtime.js";
 import { joinTiles, planTiles, quarters } from "./tiles.js";
 
@@ -60,8 +60,7 @@ export function predictPatches(
 ): Detection[][] {
   const { ranks = ALONE } = predictor.runtime;
   try {
-    const all = ranks.gather(search(predictor, dealt(patches, ranks), photos, minScore));
-    return patches.map((_, at) => all[at % ranks.count]![Math.floor(at / ranks.count)]!);
+    return sharedOut(patches, ranks, (own) => search(predictor, own, photos, minScore));
   } catch (error) {
     throw isOutOfMemory(error) ? memoryAdvice(predictor.runtime, "--size") : error;
   }

@@ -7,6 +7,7 @@ import { area } from "../boxes/box.js";
 import { nonMaxSuppression } from "../boxes/nms.js";
 import type { Losses } from "../detectors/detector.js";
 import { sum } from "../lists/numbers.js";
+import { ALONE, sharedOut } from "../tensor/ranks.js";
 import { noLoss, sumOfLosses } from "./branches.js";
 import { densities, SAME_OBJECT } from "./calibration.js";
 import type { DenseTeacherConfig } from "./config.js";
@@ -40,22 +41,28 @@ function asSource({ layers }: TrainingView, labels: DenseLabel[]): Source {
 export function denseTeacher(config: DenseTeacherConfig, context: MethodContext): Method {
   const { student, teacher, viewSide } = context;
   const objectsPerView = sum(densities(context.labeled, context.classCount)) * viewSide ** 2;
+  const { ranks = ALONE } = context.runtime;
+
+  function label(output: unknown): DenseLabel[][] {
+    const outputs = teacher.dense!(output);
+    const perView = Math.max(
+      config.locationShare * outputs.logits.size(1),
+      config.locationsPerObject * objectsPerView,
+    );
+    return bestLocations(outputs, Math.round(perView * outputs.logits.size(0)));
+  }
+
   return {
-    async views({ progress, random }): Promise<DenseView[]> {
+    async views(step): Promise<DenseView[]> {
+      const { progress, random } = step;
       if (progress < config.burnIn) return [];
-      const weak = await drawWeakViews(context, config.unlabeledShare, random);
-      if (weak.patches.length === 0) return [];
+      const weak = await drawWeakViews(context, config.unlabeledShare, step);
       const noBoxes = weak.patches.map(() => []);
       const settings = { weight: 0, mosaic: 0, mixup: 0 };
       const views = drawStrongViews(context, weak, noBoxes, settings, random);
-      const labels = askTeacher(context, views.map(uncolored), weak.pixels, (output) => {
-        const outputs = teacher.dense!(output);
-        const perView = Math.max(
-          config.locationShare * outputs.logits.size(1),
-          config.locationsPerObject * objectsPerView,
-        );
-        return bestLocations(outputs, Math.round(perView * views.length));
-      });
+      const labels = sharedOut(views.map(uncolored), ranks, (own) =>
+        askTeacher(context, own, weak.pixels, label),
+      );
       return views.map((view, at) => ({
         ...withErasures(view, random),
         labels: labels[at]!,

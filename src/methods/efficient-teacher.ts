@@ -62,10 +62,11 @@ export function efficientTeacher(
   }
 
   return {
-    async views({ index, progress, plannedSteps, random }) {
+    async views(step) {
+      const { index, progress, plannedSteps, random } = step;
       if (progress < config.burnIn) return [];
       if (index >= adaptor.until) adaptor = refit(index + roundSteps(plannedSteps));
-      const weak = await drawWeakViews(context, config.unlabeledShare, random);
+      const weak = await drawWeakViews(context, config.unlabeledShare, step);
       const labels = predictPatches(predictor, weak.patches, weak.pixels, config.lowThreshold).map(
         (found) => assignLabels(found, adaptor.thresholds),
       );

@@ -92,9 +92,10 @@ export function kdSsgd(
   return {
     modules: { distilled, ...(distillation && { distillation }), ...(weights && { weights }) },
     distilled,
-    async views({ progress, random }) {
+    async views(step) {
+      const { progress, random } = step;
       if (progress < config.burnIn) return [];
-      const weak = await drawWeakViews(context, config.unlabeledShare, random);
+      const weak = await drawWeakViews(context, config.unlabeledShare, step);
       return drawStrongViews(context, weak, label(weak), { weight: 0 }, random);
     },
     losses({ progress }, pass) {

@@ -8,9 +8,10 @@ import { drawStrongViews, drawWeakViews } from "./weak-views.js";
 export function meanTeacher(config: MeanTeacherConfig, context: MethodContext): Method {
   const predictor = { detector: context.teacher, runtime: context.runtime };
   return {
-    async views({ progress, random }) {
+    async views(step) {
+      const { progress, random } = step;
       if (progress < config.burnIn) return [];
-      const weak = await drawWeakViews(context, config.unlabeledShare, random);
+      const weak = await drawWeakViews(context, config.unlabeledShare, step);
       const found = predictPatches(predictor, weak.patches, weak.pixels, config.minScore);
       return drawStrongViews(context, weak, found, { weight: config.weight }, random);
     },

@@ -20,6 +20,7 @@ export interface MethodContext {
   labeled: readonly Source[];
   unlabeled: readonly ScaledPhoto[];
   classCount: number;
+  seed: number;
   /** Views in a step, and their side in pixels. */
   batch: number;
   viewSide: number;

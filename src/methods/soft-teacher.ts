@@ -8,7 +8,8 @@ import { uncolored, type View } from "../augment/view.js";
 import { area, type Detection, type TaughtBox } from "../boxes/box.js";
 import { nonMaxSuppression } from "../boxes/nms.js";
 import { type Losses, roundUpSide } from "../detectors/detector.js";
-import type { Random } from "../random/random.js";
+import { Random } from "../random/random.js";
+import { ALONE, sharedOut } from "../tensor/ranks.js";
 import { unlabeledLoss } from "./branches.js";
 import { DOUBTFUL_SCORE, SAME_OBJECT } from "./calibration.js";
 import type { SoftTeacherConfig } from "./config.js";
@@ -35,50 +36,63 @@ export function softLabel(box: Detection, isSure: boolean, isSteady: boolean): T
 
 export function softTeacher(config: SoftTeacherConfig, context: MethodContext): Method {
   const { student, teacher } = context;
+  const { ranks = ALONE } = context.runtime;
   const usual = THRESHOLDS[teacher.regions ? "regions" : "dense"];
   const minScore = config.minScore ?? usual.minScore;
   const candidateScore = Math.min(minScore, config.candidateScore ?? usual.candidateScore);
   let pixels: PhotoPixels = new Map();
 
-  function label({ patches, pixels }: WeakViews, random: Random): TaughtBox[][] {
+  /** Each view's labels in its own pixels. */
+  function judge(output: unknown, random: Random): TaughtBox[][] {
+    const found = teacher
+      .decode(output, candidateScore)
+      .map((boxes) => nonMaxSuppression(boxes, SAME_OBJECT));
+    const leastScore = Math.min(DOUBTFUL_SCORE, candidateScore);
+    const spreads = spreadsOf(teacher, output, found, { leastScore, random });
+    return found.map((boxes, image) =>
+      boxes.flatMap((box, at) =>
+        softLabel(box, box.score >= minScore, spreads[image]![at]! < config.mostSpread),
+      ),
+    );
+  }
+
+  function label({ patches, pixels }: WeakViews, step: number): TaughtBox[][] {
     const [width, height] = (["x2", "y2"] as const).map((side) =>
       roundUpSide(Math.max(...patches.map(({ target }) => target[side]))),
     ) as [number, number];
     const views = patches.map((patch) => ({ width, height, layers: [{ patches: [patch] }] }));
-    const { found, spreads } = askTeacher(context, views, pixels, (output) => {
-      const found = teacher
-        .decode(output, candidateScore)
-        .map((boxes) => nonMaxSuppression(boxes, SAME_OBJECT));
-      const leastScore = Math.min(DOUBTFUL_SCORE, candidateScore);
-      return { found, spreads: spreadsOf(teacher, output, found, { leastScore, random }) };
-    });
+    // Ranks jitter different numbers of boxes, and must not move the step's own stream apart.
+    const random = new Random(context.seed, "jitter", step);
+    const labels = sharedOut(views, ranks, (own) =>
+      askTeacher(context, own, pixels, (output) => judge(output, random)),
+    );
     return patches.map((patch, image) =>
-      found[image]!.flatMap((box, at) =>
-        softLabel(box, box.score >= minScore, spreads[image]![at]! < config.mostSpread),
-      )
-        .map((box) => within(viewToPhoto(box, patch), patch.source))
-        .filter((box) => area(box) > 0),
+      labels[image]!.map((box) => within(viewToPhoto(box, patch), patch.source)).filter(
+        (box) => area(box) > 0,
+      ),
     );
   }
 
   return {
-    async views({ progress, random }): Promise<SoftView[]> {
+    async views(step): Promise<SoftView[]> {
+      const { progress, random } = step;
       if (progress < config.burnIn) return [];
-      const weak = await drawWeakViews(context, config.unlabeledShare, random);
-      if (weak.patches.length === 0) return [];
+      const weak = await drawWeakViews(context, config.unlabeledShare, step);
       pixels = weak.pixels;
-      return drawStrongViews(context, weak, label(weak, random), { weight: 0 }, random).map(
+      return drawStrongViews(context, weak, label(weak, step.index), { weight: 0 }, random).map(
         (view) => ({ ...withErasures(view, random), plain: uncolored(view) }),
       );
     },
     losses({ progress }, pass): Losses {
       if (progress < config.burnIn) return {};
-      const plain = (pass.views.slice(pass.labeledCount) as SoftView[]).map((view) => view.plain);
       const sampled = student.regions?.(pass.output).sampled.slice(pass.labeledCount);
-      const backgrounds =
-        plain.length > 0
-          ? askTeacher(context, plain, pixels, (output) => backgroundOf(teacher, output, sampled))
-          : [];
+      const asked = (pass.views.slice(pass.labeledCount) as SoftView[]).map(({ plain }, at) => ({
+        ...plain,
+        regions: sampled?.[at],
+      }));
+      const backgrounds = askTeacher(context, asked, pixels, (output, views) =>
+        backgroundOf(teacher, output, sampled && views.map(({ regions }) => regions!)),
+      );
       return { unlabeled: unlabeledLoss(student, pass, backgrounds).mul(config.weight) };
     },
   };

@@ -1,6 +1,6 @@
 // For methods that label afresh on every step: the teacher sees a weak view of an unlabelled photo,
 // and the student a strong view of the same ground.
-import { type Patch, UPRIGHT } from "../augment/patch.js";
+import { type Patch, type ScaledPhoto, UPRIGHT } from "../augment/patch.js";
 import { type PhotoPixels, renderViews } from "../augment/render.js";
 import {
   type Augmentation,
@@ -10,11 +10,11 @@ import {
 } from "../augment/training-views.js";
 import type { View } from "../augment/view.js";
 import type { TaughtBox } from "../boxes/box.js";
-import { plainPatch } from "../inference/predict.js";
-import type { Random } from "../random/random.js";
+import { batchPixels, plainPatch } from "../inference/predict.js";
+import { chunksOf } from "../lists/group.js";
+import { Random } from "../random/random.js";
 import { noGrad } from "../tensor/autograd.js";
-import type { Synchronous } from "../tensor/scope.js";
-import { type MethodContext, unlabeledCount } from "./method.js";
+import { type MethodContext, type Step, unlabeledCount } from "./method.js";
 import { randomWindow } from "./sightings.js";
 
 export interface WeakViews {
@@ -27,14 +27,20 @@ export interface WeakViews {
 export async function drawWeakViews(
   context: MethodContext,
   unlabeledShare: number,
-  random: Random,
+  { index, random }: Step,
 ): Promise<WeakViews> {
   const { store, unlabeled, viewSide, augmentation } = context;
   // Wide enough for the strong view at its smallest zoom.
   const side = Math.ceil(viewSide * augmentation.zoom);
   const count = unlabeledCount(context, unlabeledShare);
-  const drawn = Array.from({ length: count }, () => random.pick(unlabeled));
+  const photosAt = (step: number): ScaledPhoto[] => {
+    const picker = new Random(context.seed, "unlabeled", step);
+    return Array.from({ length: count }, () => picker.pick(unlabeled));
+  };
+  const drawn = photosAt(index);
   const pixels = await store.load(drawn);
+  // These decode on sharp's threads while this step computes.
+  void store.load(photosAt(index + 1));
   const patches = drawn
     .filter(({ path }) => pixels.has(path))
     .map((photo) => {
@@ -61,12 +67,22 @@ export function drawStrongViews(
   }));
 }
 
-/** Runs the teacher on views of one size, for a method that reads more than its boxes. */
-export function askTeacher<T>(
+/**
+ * Runs the teacher on views of one size, for a method that reads more than its boxes. `read` gives
+ * an answer for each view of a pass.
+ */
+export function askTeacher<Asked extends View, Answer>(
   { teacher, runtime }: MethodContext,
-  views: View[],
+  views: readonly Asked[],
   pixels: PhotoPixels,
-  read: (output: unknown) => Synchronous<T>,
-): T {
-  return noGrad<T>(() => read(teacher.forward(renderViews(views, pixels, runtime))));
+  read: (output: unknown, views: Asked[]) => Answer[],
+): Answer[] {
+  if (views.length === 0) return [];
+  const atOnce = Math.max(
+    1,
+    Math.floor(batchPixels(runtime) / (views[0]!.width * views[0]!.height)),
+  );
+  return chunksOf(views, atOnce).flatMap((some) =>
+    noGrad<Answer[]>(() => read(teacher.forward(renderViews(some, pixels, runtime)), some)),
+  );
 }

@@ -37,6 +37,16 @@ export function dealt<T>(items: readonly T[], { rank, count }: Pick<Ranks, "rank
   return items.filter((_, at) => at % count === rank);
 }
 
+/** Each rank does `work` on its own items, and all get the answer for every item, as JSON. */
+export function sharedOut<T, Answer>(
+  items: readonly T[],
+  ranks: Ranks,
+  work: (own: T[]) => Answer[],
+): Answer[] {
+  const all = ranks.gather(work(dealt(items, ranks)));
+  return items.map((_, at) => all[at % ranks.count]![Math.floor(at / ranks.count)]!);
+}
+
 const whole = z.coerce.number().int().min(0);
 const placeSchema = z
   .object({

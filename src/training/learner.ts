@@ -87,6 +87,7 @@ export class Learner {
       ...{
         networks: { student: config, distilled: plan.distilled },
         classCount: classes.length,
+        seed: recipe.seed,
         batch: recipe.batch,
         viewSide,
         augmentation,

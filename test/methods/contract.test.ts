@@ -34,6 +34,7 @@ const cases: [keyof typeof eager, RecipeInput["detector"], RecipeInput?][] = [
   ["soft-teacher", "faster-rcnn-r18"],
   ["dense-teacher", "fcos-r18"],
   ["efficient-teacher", "yolov5n"],
+  ["dense-teacher", "yolov5n"],
   ["kd-ssgd", "faster-rcnn-r18", { distill: "fcos-r18" }],
   ["kd-ssgd", "rtdetr-r18", { distill: "yolov8n" }],
 ];

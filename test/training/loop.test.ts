@@ -1,119 +1,19 @@
-import { existsSync } from "node:fs";
-import { join } from "node:path";
-import { beforeAll, describe, expect, it, vi } from "vitest";
-import { Yolo } from "../../src/detectors/yolo/yolo.js";
-import { PhotoStore } from "../../src/augment/photo-store.js";
-import { buildMethod } from "../../src/methods/build.js";
+import { beforeAll, describe, expect, it } from "vitest";
 import type { Method, MethodContext } from "../../src/methods/method.js";
 import { Conv2d } from "../../src/nn/conv.js";
-import { startEngine } from "../../src/tensor/engine.js";
 import { stack } from "../../src/tensor/operators.generated.js";
-import { chooseRuntime } from "../../src/tensor/runtime.js";
-import { liveTensors } from "../../src/tensor/tensor.js";
-import { Examiner } from "../../src/training/examiner.js";
 import { deservesKeeping } from "../../src/training/history.js";
-import { Learner } from "../../src/training/learner.js";
-import { runTraining } from "../../src/training/loop.js";
-import { completeRecipe, planTraining, type TrainingData } from "../../src/training/plan.js";
-import { type RecipeInput, recipeSchema } from "../../src/training/recipe.js";
-import { gatherData } from "../../src/workflows/train/gather.js";
-import { scratchFolder } from "../scratch.js";
-import { tinyTrial } from "./tiny-trial.js";
+import type { TrainingData } from "../../src/training/plan.js";
+import { sit, tinyData } from "./sitting.js";
 
 let data: TrainingData;
-
-beforeAll(async () => {
-  await startEngine();
-  data = await gatherData({ data: [(await tinyTrial(4)).photos], unlabeled: [] }, 0, expect.fail);
-});
-
-interface Sitting {
-  steps?: number;
-  stopAfter?: number;
-  checkpointPath?: string;
-  method?: (context: MethodContext) => Method;
-}
-
-async function sit(
-  given: RecipeInput,
-  { steps = 16, stopAfter, method, ...sitting }: Sitting = {},
-) {
-  const recipe = completeRecipe(
-    recipeSchema.parse({ size: 128, crop: 64, batch: 4, ...given }),
-    data,
-    "cpu",
-  );
-  const plan = planTraining(recipe, data);
-  const store = new PhotoStore(expect.fail);
-  const learner = new Learner(
-    plan,
-    chooseRuntime(),
-    store,
-    method ?? ((context) => buildMethod(recipe.method, context)),
-  );
-  const stop = new AbortController();
-  const tensorCounts: number[] = [];
-  const outcome = await runTraining({
-    ...{
-      plan,
-      learner,
-      store,
-      budget: { steps },
-      startedAt: performance.now(),
-      signal: stop.signal,
-    },
-    examiner: new Examiner(plan, data, store, { steps }),
-    checkpointPath: sitting.checkpointPath ?? join(scratchFolder(), "checkpoint"),
-    onProgress: () => tensorCounts.push(liveTensors()) === stopAfter && stop.abort(),
-  });
-  const weights = Buffer.concat(
-    [...learner.average.state().values()].map((tensor) => tensor.bytes()),
-  );
-  learner.dispose();
-  return { ...outcome, weights, tensorCounts };
-}
-
-// Thresholds this low let a barely trained teacher give pseudo-labels.
-describe.each([
-  { kind: "supervised" },
-  { kind: "mean-teacher", burnIn: 0.25, minScore: 0.005 },
-  { kind: "weed-teacher", burnIn: 0.25, lowestThreshold: 0.005 },
-] as const)("$kind", (method) => {
-  it("resumes to exactly the weights of an unbroken run, and leaks no tensor", async () => {
-    const before = liveTensors();
-    const whole = await sit({ method });
-    expect(new Set(whole.tensorCounts).size).toBe(1);
-    if (method.kind !== "supervised")
-      expect(whole.history.stretches.at(-1)!.pseudoLabels).toBeGreaterThan(0);
-
-    const checkpointPath = join(scratchFolder(), "checkpoint");
-    const first = await sit({ method }, { checkpointPath, stopAfter: 10 });
-    expect([first.status, first.clock.steps, existsSync(checkpointPath)]).toEqual([
-      "interrupted",
-      10,
-      true,
-    ]);
-    const second = await sit({ method }, { checkpointPath });
-    expect([second.status, second.tensorCounts.length]).toEqual(["finished", 6]);
-    expect(second.weights.equals(whole.weights)).toBe(true);
-    expect(first.weights.equals(whole.weights)).toBe(false);
-    expect(liveTensors()).toBe(before);
-  });
-});
-
-it.each(["mean-teacher", "weed-teacher"] as const)(
-  "%s has finite losses when its teacher finds nothing",
-  async (method) => {
-    const blind = vi
-      .spyOn(Yolo.prototype, "decode")
-      .mockImplementation(({ classLogits }) => classLogits.unbind().map(() => []));
-    const { history } = await sit({ method }, { steps: 6 }).finally(() => blind.mockRestore());
-    expect([history.stretches.at(-1)!.pseudoLabels, history.setbacks]).toEqual([0, 0]);
-  },
-);
+beforeAll(async () => void (data = await tinyData()));
 
 it("gives another model for another seed", async () => {
-  const [a, b] = [await sit({ seed: 1 }, { steps: 2 }), await sit({ seed: 2 }, { steps: 2 })];
+  const [a, b] = [
+    await sit(data, { seed: 1 }, { steps: 2 }),
+    await sit(data, { seed: 2 }, { steps: 2 }),
+  ];
   expect(a.weights.equals(b.weights)).toBe(false);
 });
 
@@ -133,7 +33,7 @@ it("trains a method's own modules on its losses, under its weighting", async () 
       total: (_, losses) => stack([losses.probe!, losses.class!.mul(0)]).sum(),
     };
   };
-  const { history } = await sit({ learningRate: 0.02 }, { method });
+  const { history } = await sit(data, { learningRate: 0.02 }, { method });
   const [first, last] = [history.stretches[0]!.losses, history.stretches.at(-1)!.losses];
   expect(last.probe).toBeLessThan(first.probe! / 2);
 });
@@ -150,6 +50,7 @@ describe("a loss that is not finite", () => {
 
   it("is recovered from", async () => {
     const { status, history, weights } = await sit(
+      data,
       {},
       { steps: 6, method: poisoned((step) => step === 2) },
     );
@@ -157,7 +58,11 @@ describe("a loss that is not finite", () => {
   });
 
   it("ends the run with the last good model when it persists", async () => {
-    const { status, clock, weights } = await sit({}, { method: poisoned((step) => step >= 2) });
+    const { status, clock, weights } = await sit(
+      data,
+      {},
+      { method: poisoned((step) => step >= 2) },
+    );
     expect([status, clock.steps, isFinite(weights)]).toEqual(["diverged", 7, true]);
   });
 });
@@ -185,6 +90,7 @@ describe("the kept model", () => {
           .mul(index < 220 ? 1 : -1),
     });
     const { history: run, exam: kept } = await sit(
+      data,
       { size: 256, crop: 96, batch: 6 },
       { steps: 260, method },
     );

@@ -8,7 +8,7 @@ const { dispose } = Learner.prototype;
 const digest = createHash("sha256");
 Learner.prototype.dispose = function () {
   for (const tensor of this.state().values()) digest.update(tensor.bytes());
-  digest.update(JSON.stringify(this.method.save()));
+  digest.update(JSON.stringify(this.method.save?.() ?? null));
   dispose.call(this);
 };
 const { history, steps } = await train({ ...JSON.parse(process.argv[2]), distributed: true });

@@ -62,12 +62,16 @@ it("reaches on two ranks the weights of one process with the joint batch", async
   expect(gapOf(a, b, begun)).toBeLessThan(1e-3);
 });
 
-it("keeps the teacher, its thresholds and the statistics the same on all ranks, under a budget of time", async () => {
+it.each([
+  { kind: "weed-teacher", lowestThreshold: 0.001 },
+  { kind: "soft-teacher", minScore: 0.001 },
+  { kind: "kd-ssgd", minScore: 0.001 },
+])("keeps all of $kind's state the same on all ranks, under a budget of time", async (method) => {
   const options = JSON.stringify({
     ...{ ...small, data: [photos], out: join(scratchFolder(), "run"), minutes: 0.1, device: "cpu" },
     ...{
       network: { width: 0.5 },
-      method: { kind: "weed-teacher", burnIn: 0, lowestThreshold: 0.001 },
+      method: { ...method, burnIn: 0 },
     },
   });
   const script = fileURLToPath(new URL("rank.mjs", import.meta.url));
