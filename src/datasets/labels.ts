@@ -15,6 +15,8 @@ export interface PhotoLabels {
 
 /** What the reader of one format found. Maps are keyed by the photo's path. */
 export interface Labels {
+  /** The format's name, once it has been chosen. */
+  format?: string;
   classes: string[];
   byPhoto: Map<string, PhotoLabels>;
   /** Where the label files themselves tell the split. */

@@ -2,7 +2,7 @@ import { basename, dirname, parse, relative, resolve } from "node:path";
 import { InputError } from "../files/errors.js";
 import { groupBy } from "../lists/group.js";
 import { isPhotoPath, kindOf, listFiles } from "../photos/find.js";
-import { isClassList, readClassLists } from "./class-list.js";
+import { type ClassList, isClassList, readClassLists } from "./class-list.js";
 import { SPLITS, type Problem, type Split } from "./dataset.js";
 import { chooseFormat, readNamedLabels } from "./formats/all.js";
 import { readNames } from "./label-files.js";
@@ -35,6 +35,8 @@ export interface Survey {
   members: Map<string, Split>;
   labels: Labels;
   problems: Problem[];
+  /** Of a folder: every file that was considered, and the lists that name its classes. */
+  sources?: { files: string[]; lists: ClassList[] };
 }
 
 async function surveyExport(file: string): Promise<Survey> {
@@ -171,7 +173,8 @@ async function surveyFolder(root: string, config: YoloConfig | undefined): Promi
   found.splice(config ? 0 : 2, 0, yolo);
   const labels = chooseFormat({ found, unparsed }, root);
   problems.push(...unreadPhotos(inRoot, index));
-  if (hasSplits) return { members, labels, problems };
+  const survey = { members, labels, problems, sources: { files, lists } };
+  if (hasSplits) return survey;
 
   const listed = listedSplits(inRoot, index, problems);
   for (const own of nested) {
@@ -183,7 +186,7 @@ async function surveyFolder(root: string, config: YoloConfig | undefined): Promi
       heldOutFirst(labels.splits?.get(photo), listed.get(photo), names.ofFolder(photo)),
     );
   }
-  return { members, labels, problems };
+  return survey;
 }
 
 /** Recognises the format and layout of `data`: a folder, a `data.yaml` or one file of labels. */

@@ -75,5 +75,5 @@ export function chooseFormat({ found, unparsed }: Readings, root: string): Label
       `They count as unlabelled, since the rest are read as ${chosen!.name}. Use one format.`;
     further.push({ file: root, message });
   }
-  return { ...best, problems: [...further, ...best.problems] };
+  return { ...best, format: chosen!.name, problems: [...further, ...best.problems] };
 }
