@@ -2,6 +2,7 @@ import { open, readFile } from "node:fs/promises";
 import { z } from "zod";
 import { writeAtomic } from "../files/atomic.js";
 import { InputError } from "../files/errors.js";
+import { parseJson } from "../files/json.js";
 import { DType } from "../tensor/dtype.js";
 import { fromBytes } from "../tensor/tensor.js";
 import type { State } from "./module.js";
@@ -16,15 +17,26 @@ const elementTypes = {
   I64: { dtype: DType.int64, bytes: 8 },
 };
 
+/** How the files begin that are most often given in place of a model. */
+const MISTAKES: [RegExp, string][] = [
+  [/^version /, "this is a Git LFS pointer, not the model. Fetch it with `git lfs pull`."],
+  [/^PK/, "this is a zip archive or a PyTorch .pt file. Give a model that Plumule trained."],
+];
+
+function isKnown(dtype: string): dtype is keyof typeof elementTypes {
+  return Object.hasOwn(elementTypes, dtype);
+}
+
 const count = z.int().nonnegative();
 const entrySchema = z
   .object({
-    dtype: z.enum(["F32", "F16", "BF16", "I64"]),
+    dtype: z.string(),
     shape: z.array(count),
     data_offsets: z.tuple([count, count]),
   })
   .refine(
     ({ dtype, shape, data_offsets: [start, end] }) =>
+      !isKnown(dtype) ||
       end - start === shape.reduce((product, n) => product * n, elementTypes[dtype].bytes),
   );
 const headerSchema = z
@@ -49,11 +61,15 @@ export async function readSafetensorsHeader(path: string): Promise<SafetensorsHe
     if (!stats.isFile()) throw foreign;
     const lead = (await file.read(Buffer.alloc(LENGTH_BYTES + 1), 0, LENGTH_BYTES + 1, 0)).buffer;
     const length = Number(lead.readBigUInt64LE());
-    if (length > MAX_HEADER_BYTES || lead.toString("latin1", LENGTH_BYTES) !== "{") throw foreign;
+    if (length <= MAX_HEADER_BYTES && stats.size <= LENGTH_BYTES) throw cutShort;
+    if (length > MAX_HEADER_BYTES || lead.toString("latin1", LENGTH_BYTES) !== "{") {
+      const [, mistake] = MISTAKES.find(([start]) => start.test(lead.toString("latin1"))) ?? [];
+      throw mistake ? new InputError(`${path}: ${mistake}`) : foreign;
+    }
     const dataStart = LENGTH_BYTES + length;
     if (dataStart > stats.size) throw cutShort;
-    const text = (await file.read(Buffer.alloc(length), 0, length, LENGTH_BYTES)).buffer.toString();
-    const { __metadata__: metadata, ...entries } = headerSchema.parse(JSON.parse(text));
+    const { buffer } = await file.read(Buffer.alloc(length), 0, length, LENGTH_BYTES);
+    const { __metadata__: metadata, ...entries } = headerSchema.parse(parseJson(buffer));
     const ends = Object.values(entries).map((entry) => dataStart + entry.data_offsets[1]);
     if (ends.some((end) => end > stats.size)) throw cutShort;
     return { metadata, entries, dataStart };
@@ -67,11 +83,21 @@ export async function readSafetensorsHeader(path: string): Promise<SafetensorsHe
 /** The caller owns the tensors. */
 export async function readSafetensors(path: string): Promise<State> {
   const { entries, dataStart } = await readSafetensorsHeader(path);
+  const strange = Object.values(entries).find(({ dtype }) => !isKnown(dtype));
+  if (strange) {
+    throw new InputError(
+      `${path}: it holds ${strange.dtype} numbers. Give weights in F32, F16 or BF16.`,
+    );
+  }
   const data = (await readFile(path)).subarray(dataStart);
   return new Map(
     Object.entries(entries).map(([name, { dtype, shape, data_offsets: offsets }]) => [
       name,
-      fromBytes(data.subarray(...offsets), shape, elementTypes[dtype].dtype).keep(),
+      fromBytes(
+        data.subarray(...offsets),
+        shape,
+        elementTypes[dtype as keyof typeof elementTypes].dtype,
+      ).keep(),
     ]),
   );
 }

@@ -51,6 +51,8 @@ export class VersionedFile<Content> {
   }
 
   #damaged(path: string, reason: string): InputError {
-    return new InputError(`${path}: this ${this.kind} is damaged. Copy it again.\n${reason}`);
+    return new InputError(
+      `${path}: this ${this.kind} is damaged, or from a newer Plumule. Copy it again, or upgrade.\n${reason}`,
+    );
   }
 }
