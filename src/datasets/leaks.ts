@@ -1,10 +1,9 @@
 import { statSync } from "node:fs";
-import { readFile } from "node:fs/promises";
 import { basename } from "node:path";
 import { groupBy } from "../lists/group.js";
 import { originalOf } from "../photos/series.js";
 import type { Photo } from "./dataset.js";
-import { hashOf } from "./own-files.js";
+import { hashOnDisk } from "./own-files.js";
 
 /**
  * Maps the path of each training photo that is also held out to its held-out twin: a file with the
@@ -20,15 +19,15 @@ export async function leakedPhotos(
   const byOriginal = new Map(copies.map(({ path }) => [basename(originalOf(path)), path]));
   // Only files of equal length are read.
   const unread = groupBy(heldOut, ({ path }) => statSync(path).size);
-  const byHash = new Map<string, string>();
+  const byHash = new Map<string | undefined, string>();
   for (const { path } of train) {
     const { size } = statSync(path);
     const sameLength = unread.get(size);
     for (const held of sameLength?.splice(0) ?? []) {
-      byHash.set(hashOf(await readFile(held.path)), held.path);
+      byHash.set(await hashOnDisk(held.path), held.path);
     }
     const twin =
-      (sameLength && byHash.get(hashOf(await readFile(path)))) ??
+      (sameLength && byHash.get(await hashOnDisk(path))) ??
       byOriginal.get(basename(originalOf(path)));
     if (twin) leaks.set(path, twin);
   }

@@ -30,7 +30,7 @@ export interface WritePlan {
   write: (monitor?: Monitored) => Promise<void>;
 }
 
-export function hashOf(content: string | Uint8Array): string {
+function hashOf(content: string | Uint8Array): string {
   return createHash("sha1").update(content).digest("base64url");
 }
 
@@ -40,7 +40,7 @@ async function hashOfPieces(pieces: AsyncIterable<string | Uint8Array>): Promise
   return hash.digest("base64url");
 }
 
-async function hashOnDisk(path: string): Promise<string | undefined> {
+export async function hashOnDisk(path: string): Promise<string | undefined> {
   const kind = await kindOf(path);
   return kind === "file" ? hashOfPieces(createReadStream(path)) : kind;
 }
@@ -52,7 +52,9 @@ async function hashOfOutput(file: OutputFile): Promise<string> {
 
 async function writeOutput(path: string, file: OutputFile): Promise<void> {
   if ("pieces" in file) return writePieces(path, file.pieces);
-  return writeAtomic(path, "text" in file ? file.text : await readFile(file.copyOf));
+  return "text" in file
+    ? writeAtomic(path, file.text)
+    : writePieces(path, createReadStream(file.copyOf, { highWaterMark: 2 ** 22 }));
 }
 
 async function readRecord(path: string): Promise<z.infer<typeof recordSchema>> {

@@ -18,7 +18,7 @@ export function photoProblem(file: string, error: unknown): Problem {
 }
 
 /**
- * Reads a folder, a `data.yaml` or a COCO file. Faults in single files become `problems`; call
+ * Reads a folder, a `data.yaml` or one file of labels. Faults in single files become `problems`; call
  * `requireSound` before trusting the labels.
  */
 export async function readDataset(data: string): Promise<Dataset> {

@@ -22,7 +22,7 @@ const CHARACTER_WIDTH = 0.62;
 
 type DrawnBox = LabeledBox & { score?: number };
 
-function classColor(classId: number): string {
+export function classColor(classId: number): string {
   return PALETTE[classId % PALETTE.length]!;
 }
 

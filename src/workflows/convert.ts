@@ -27,7 +27,7 @@ const schema = z.strictObject({
 });
 
 export interface ConvertOptions extends Monitored {
-  /** A folder, a `data.yaml` or a COCO file. */
+  /** A folder, a `data.yaml`, or a COCO, CVAT or Label Studio file. */
   data: string;
   to: LabelFormat;
   /** A new folder, or one that `convert` wrote before. */

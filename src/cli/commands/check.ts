@@ -30,12 +30,16 @@ export function addCheckCommand(program: Command): void {
   program
     .command("check")
     .description("Count a data set's photos and labels, and list what is wrong with them")
-    .argument("<data>", "a folder, a data.yaml or a COCO file")
+    .argument("<data>", "a folder, a data.yaml, or a COCO, CVAT or Label Studio file")
+    .option("--out <dir>", "draw the photos and their labels on a contact sheet there")
     .option("--json", "print the result as one JSON object")
-    .action(async (data: string, { json }: { json?: boolean }) => {
+    .action(async (data: string, { json, out }: { json?: boolean; out?: string }) => {
       const { check } = await import("../../workflows/check.js");
-      const result = await check({ data, ...terminalMonitor() });
-      printResult(result, json, describeDataset);
+      const result = await check({ data, out, ...terminalMonitor() });
+      const sheet = result.sheet
+        ? `Contact sheet: ${result.sheet}`
+        : "Add --out DIR to see the labels drawn on a contact sheet.";
+      printResult(result, json, () => `${describeDataset(result)}\n\n${sheet}`);
       const fault = result.problems.find(({ fatal }) => fatal);
       if (!fault) return;
       if (json) console.error(`Error: ${fault.file}: ${fault.message}`);

@@ -13,7 +13,7 @@ export function addConvertCommand(program: Command): void {
   program
     .command("convert")
     .description("Copy a data set, photos included, into another label format")
-    .argument("<data>", "a folder, a data.yaml or a COCO file")
+    .argument("<data>", "a folder, a data.yaml, or a COCO, CVAT or Label Studio file")
     .addOption(
       new Option("--to <format>", "the new format").choices(LABEL_FORMATS).makeOptionMandatory(),
     )

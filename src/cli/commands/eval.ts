@@ -23,7 +23,7 @@ export function addEvalCommand(program: Command): void {
     .command("eval")
     .description("Score a model on a data set's validation split, or on all of it if it has none")
     .argument("<model>", "a model.safetensors")
-    .argument("<data>", "a folder, a data.yaml or a COCO file")
+    .argument("<data>", "a folder, a data.yaml, or a COCO, CVAT or Label Studio file")
     .option(
       "--germinated <class,...>",
       "the classes that mean germinated, where names do not say",

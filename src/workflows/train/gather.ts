@@ -113,7 +113,7 @@ export async function gatherData(
     const cause =
       own.some(isLabeled) && source === "given" && labeled.length === 0
         ? `every labelled photo is also in ${request.val}. Give --val other photos`
-        : "no training photo has a labelled object. Label a dozen photos (YOLO, COCO or Pascal VOC)";
+        : "no training photo has a labelled object. Label a dozen photos";
     throw new InputError(`${request.data.join(", ")}: ${cause}.`);
   }
   const untaught = dataset.classes.filter((_, classId) => !taught.has(classId));
