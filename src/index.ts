@@ -7,6 +7,16 @@ export type { TrialShardResult } from "./workflows/trial/shard.js";
 export { trial } from "./workflows/trial/trial.js";
 export { detect, type DetectOptions } from "./workflows/detect/detect.js";
 export type { DetectResult } from "./workflows/detect/outputs.js";
+export {
+  experiment,
+  type ExperimentPlan,
+  planExperiment,
+} from "./workflows/experiment/experiment.js";
+export type { ExperimentFile } from "./workflows/experiment/file.js";
+export type { ExperimentOptions, PlanOptions } from "./workflows/experiment/options.js";
+export type { ExperimentResult } from "./workflows/experiment/outputs.js";
+export { listProtocols, type Protocol } from "./workflows/experiment/protocols.js";
+export type { ExperimentShardResult } from "./workflows/experiment/shard.js";
 export { merge, type MergeOptions, type MergeResult } from "./workflows/merge.js";
 export { evaluate, type EvaluateOptions, type EvaluateResult } from "./workflows/evaluate.js";
 export { setup, type SetupOptions, type SetupResult } from "./workflows/setup.js";

@@ -15,3 +15,8 @@ export function toList(text: string): string[] {
     .map((item) => item.trim())
     .filter(Boolean);
 }
+
+/** For a flag that may be given several times. */
+export function repeated(text: string, earlier: string[] = []): string[] {
+  return [...earlier, text];
+}

@@ -59,15 +59,15 @@ export function printResult<T>(
   console.log(json ? JSON.stringify(result, null, 2) : describe(result));
 }
 
-/** Aligns rows under their header: the first column to the left, the others to the right. */
-export function textTable(rows: readonly (readonly string[])[]): string {
+/** Aligns rows under their header: columns of names to the left, the others to the right. */
+export function textTable(rows: readonly (readonly string[])[], nameColumns = 1): string {
   const widths = (rows[0] ?? []).map((_, column) =>
     rows.reduce((widest, row) => Math.max(widest, row[column]?.length ?? 0), 0),
   );
   return rows
     .map((row) =>
       row
-        .map((cell, column) => (column ? cell.padStart(widths[column]!) : cell.padEnd(widths[0]!)))
+        .map((cell, column) => cell[column < nameColumns ? "padEnd" : "padStart"](widths[column]!))
         .join("  ")
         .trimEnd(),
     )

@@ -32,13 +32,21 @@ interface AnalysisParts {
 
 const WARNINGS_SHOWN = 3;
 
+/** The first few in full view, and the others folded. */
+export function warningBlocks(warnings: readonly string[]): Content {
+  const further = warnings.slice(WARNINGS_SHOWN);
+  return [
+    warnings.slice(0, WARNINGS_SHOWN).map(warning),
+    further.length > 0 && folded(`Further warnings (${further.length})`, bullets(further)),
+  ];
+}
+
 /** The finding first, then the statistics, the command's own sections and the methods. */
 export function analysisPage(parts: AnalysisParts, additions: ReportAdditions): string {
   const { analysis } = parts;
   const finding = analysis.finding.replace(/\bp ([<=]) /g, "p\u00a0$1\u00a0");
   const [headline, ...rest] = finding.split(/(?<=[\p{Ll}\d%)]{2}\.) (?=\p{Lu})/u);
   const warnings = [...(additions.warnings ?? []), ...analysis.warnings];
-  const further = warnings.slice(WARNINGS_SHOWN);
   const methods = [
     ...(additions.methods ?? []),
     ...analysis.methods,
@@ -49,11 +57,7 @@ export function analysisPage(parts: AnalysisParts, additions: ReportAdditions): 
     subtitle: additions.subtitle,
     simulated: additions.simulated,
     finding: rest.length > 0 ? [headline, rest.join(" ")] : [headline],
-    lead: [
-      parts.facts,
-      warnings.slice(0, WARNINGS_SHOWN).map(warning),
-      further.length > 0 && folded(`Further warnings (${further.length})`, bullets(further)),
-    ],
+    lead: [parts.facts, warningBlocks(warnings)],
     sections: [
       ...parts.sections,
       ...(additions.sections ?? []),

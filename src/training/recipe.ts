@@ -32,7 +32,10 @@ export const recipeSchema = z.strictObject({
   learningRate: z.number().positive().optional(),
   /** By default 0.05 for AdamW and 0.0005 for SGD. */
   weightDecay: z.number().min(0).optional(),
-
+  /** The first share of the run, over which the rate rises linearly. By default 50 steps at most. */
+  warmUp: share.optional(),
+  /** The shares of the run at which the rate falls to a tenth. */
+  rateDrops: z.array(share).max(10).optional(),
   /** The last share of the run, over which the rate falls linearly. */
   cooldown: share.default(0.4),
   /** The share of the run that the averaged weights remember. */
@@ -59,7 +62,8 @@ export type RecipeInput = Omit<z.input<typeof recipeSchema>, "method" | "detecto
 export type GivenRecipe = z.output<typeof recipeSchema>;
 
 /** A recipe with nothing left to choose. */
-export type Recipe = GivenRecipe & Required<Omit<GivenRecipe, "distill" | "distillWeights">>;
+export type Recipe = GivenRecipe &
+  Required<Omit<GivenRecipe, "distill" | "distillWeights" | "warmUp" | "rateDrops">>;
 
 export const OPTIMIZER_DEFAULTS = {
   adamw: { learningRate: undefined, weightDecay: 0.05 },

@@ -4,16 +4,21 @@ import type { Recipe } from "./recipe.js";
 export type Budget = { steps: number } | { seconds: number };
 
 const WARM_UP = { steps: 50, share: 0.1 };
+const FIRST_RATE_SHARE = 0.001;
 const FINAL_RATE_SHARE = 0.02;
 
-/** Warm-up, a plateau, then a linear fall. */
+/** Warm-up, a plateau, then a linear fall, and any drops. */
 export function learningRateAt(
-  { learningRate, cooldown }: Recipe,
+  { learningRate, warmUp, rateDrops = [], cooldown }: Recipe,
   { index, progress }: Step,
 ): number {
-  const warm = Math.max((index + 1) / WARM_UP.steps, progress / WARM_UP.share);
+  const warm =
+    warmUp === undefined
+      ? Math.max((index + 1) / WARM_UP.steps, progress / WARM_UP.share)
+      : Math.max(FIRST_RATE_SHARE, progress >= warmUp ? 1 : progress / warmUp);
   const cool = cooldown > 0 ? Math.max(FINAL_RATE_SHARE, (1 - progress) / cooldown) : 1;
-  return learningRate * Math.min(1, warm, cool);
+  const drops = rateDrops.filter((share) => progress >= share).length;
+  return learningRate * Math.min(1, warm, cool) * 0.1 ** drops;
 }
 
 /** How far the averaged weights move towards the student. Early on they follow it closely. */

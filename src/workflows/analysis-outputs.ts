@@ -1,5 +1,5 @@
 import { formatCsvRows, type TidyTable } from "../files/csv.js";
-import { replaceResults } from "../files/results-folder.js";
+import { replaceResults, type ResultFile } from "../files/results-folder.js";
 import { formatWorkbook } from "../files/workbook.js";
 import type { Report, ReportAdditions } from "../report/additions.js";
 import type { Figure } from "../report/figure.js";
@@ -8,13 +8,15 @@ export interface OutputOptions extends ReportAdditions {
   /** The folder to write to. The caller holds its lock. */
   out: string;
   /** A rerun removes the results that this command left earlier and no longer gives. */
-  command: "stats" | "trial";
+  command: "stats" | "trial" | "experiment";
   /** The user's tables, which are never overwritten. */
   inputs: readonly string[];
   /** Further tables, each written as a CSV file and as a sheet of the workbook. */
   tables?: readonly TidyTable[];
   /** The figures inside `sections`, to be saved as SVG too. */
   figures?: readonly Figure[];
+  /** Further files, written as they are. */
+  documents?: readonly ResultFile[];
 }
 
 export interface WrittenOutputs {
@@ -52,6 +54,7 @@ export async function writeOutputs(
       name: `figures/${name.replace(/[^\p{L}\p{N}]+/gu, "-")}.svg`,
       content: svg,
     })),
+    ...(options.documents ?? []),
     { name: "report.html", content: report.html },
   ];
   const { paths, notes } = await replaceResults(

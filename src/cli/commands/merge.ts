@@ -2,6 +2,7 @@ import type { Command } from "commander";
 import type { MergeResult } from "../../workflows/merge.js";
 import { printResult, terminalMonitor } from "../output.js";
 import { describeDetections } from "./detect.js";
+import { describeExperiment } from "./experiment.js";
 import { describeTrial } from "./trial.js";
 
 function describeJoined(result: MergeResult): string {
@@ -10,6 +11,8 @@ function describeJoined(result: MergeResult): string {
       return describeDetections(result);
     case "trial":
       return describeTrial(result);
+    case "experiment":
+      return describeExperiment(result);
   }
 }
 

@@ -4,7 +4,7 @@ import { methodNames } from "../../methods/config.js";
 import { counted, fixed } from "../../report/format.js";
 import type { TrainOptions } from "../../workflows/train/options.js";
 import type { TrainResult } from "../../workflows/train/results.js";
-import { toNumber } from "../arguments.js";
+import { repeated, toNumber } from "../arguments.js";
 import { addRuntimeFlags } from "../engine-flags.js";
 import { interruptSignal } from "../interrupt.js";
 import { printResult, terminalMonitor } from "../output.js";
@@ -37,11 +37,7 @@ export function addTrainCommand(program: Command): void {
     .argument("[data...]", "folders, data.yaml files or COCO files")
     .requiredOption("--out <run>", "a new folder for the model, its summary and its report")
     .option("--labeled <list|fraction>", "keep only these photos' labels")
-    .option(
-      "--unlabeled <dir>",
-      "further unlabelled photos; may be repeated",
-      (folder, earlier: string[] = []) => [...earlier, folder],
-    )
+    .option("--unlabeled <dir>", "further unlabelled photos; may be repeated", repeated)
     .option(
       "--val <data|none>",
       "check on this data set; none uses no labels beyond the training ones",

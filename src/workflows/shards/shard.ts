@@ -42,15 +42,15 @@ export function shardFolder(out: string, shard: Shard): string {
   return resolve(shardsFolder(out), shardName(shard));
 }
 
-/** A shard's photos, and those of the shards before it. */
-export interface Share {
-  earlier: readonly string[];
-  own: readonly string[];
+/** A shard's photos or runs, and those of the shards before it. */
+export interface Share<Item = string> {
+  earlier: readonly Item[];
+  own: readonly Item[];
 }
 
 /** Shares are consecutive, so that their results join in the order of the whole list. */
-export function shareOf(paths: readonly string[], { index, count }: Shard): Share {
-  const start = Math.floor(((index - 1) * paths.length) / count);
-  const end = Math.floor((index * paths.length) / count);
-  return { earlier: paths.slice(0, start), own: paths.slice(start, end) };
+export function shareOf<Item>(items: readonly Item[], { index, count }: Shard): Share<Item> {
+  const start = Math.floor(((index - 1) * items.length) / count);
+  const end = Math.floor((index * items.length) / count);
+  return { earlier: items.slice(0, start), own: items.slice(start, end) };
 }

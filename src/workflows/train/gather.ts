@@ -19,13 +19,16 @@ export interface GatheredData extends TrainingData {
   hiddenLabels: HiddenLabels;
 }
 
+/** The photos that a run may draw on, before each has its use. */
+export interface Sources {
+  dataset: Dataset;
+  further: { photos: Photo[]; heldOut: Photo[] };
+}
+
 type Warn = (text: string) => void;
 
 /** The photos of further folders without their labels, and any that those folders hold out. */
-async function readUnlabeled(
-  folders: string[],
-  warn: Warn,
-): Promise<{ photos: Photo[]; heldOut: Photo[] }> {
+async function readUnlabeled(folders: string[], warn: Warn): Promise<Sources["further"]> {
   const sets = await Promise.all(folders.map((folder) => readDataset(folder)));
   const photos = sets.flatMap(({ train, val, test, problems }) => {
     warnOfProblems(
@@ -65,7 +68,7 @@ async function withoutLeaks(
 }
 
 async function chooseValidation(
-  { val }: Request,
+  { val }: Pick<Request, "val">,
   dataset: Dataset,
   pool: Photo[],
   seed: number,
@@ -87,20 +90,35 @@ async function chooseValidation(
   };
 }
 
-/** Reads the data and decides each photo's use. Validation and test photos are never trained on. */
+export async function readSources(
+  request: Pick<Request, "data" | "unlabeled">,
+  warn: Warn,
+): Promise<Sources> {
+  const dataset = mergeDatasets(await Promise.all(request.data.map((data) => readDataset(data))));
+  requireSound(dataset);
+  warnOfProblems(dataset.problems, warn);
+  return { dataset, further: await readUnlabeled(request.unlabeled, warn) };
+}
+
 export async function gatherData(
   request: Request,
   seed: number,
   warn: Warn,
 ): Promise<GatheredData> {
-  const dataset = mergeDatasets(await Promise.all(request.data.map((data) => readDataset(data))));
-  requireSound(dataset);
-  warnOfProblems(dataset.problems, warn);
+  return assignPhotos(await readSources(request, warn), request, seed, warn);
+}
+
+/** Decides each photo's use. Validation and test photos are never trained on. */
+export async function assignPhotos(
+  { dataset, further }: Sources,
+  request: Pick<Request, "data" | "labeled" | "val">,
+  seed: number,
+  warn: Warn,
+): Promise<GatheredData> {
   const own =
     request.labeled === undefined
       ? dataset.train
       : await keepLabels(dataset.train, request.labeled, seed);
-  const further = await readUnlabeled(request.unlabeled, warn);
   const heldOut = [...dataset.val, ...dataset.test, ...further.heldOut];
   const pool = await withoutLeaks(distinct([...own, ...further.photos]), heldOut, warn);
   const { train, validation, source } = await chooseValidation(request, dataset, pool, seed, warn);

@@ -1,8 +1,6 @@
-import { readFile } from "node:fs/promises";
-import { parse, YAMLError } from "yaml";
 import { z } from "zod";
-import { InputError } from "../../files/errors.js";
 import type { Monitored } from "../../files/progress.js";
+import { readSettingsFile } from "../../files/settings-file.js";
 import type { RuntimeOptions } from "../../tensor/runtime.js";
 import type { Run } from "../../training/loop.js";
 import { type RecipeInput, recipeSchema } from "../../training/recipe.js";
@@ -68,14 +66,9 @@ const optionsSchema = z
 export type CheckedOptions = z.output<typeof optionsSchema>;
 
 async function readConfig(path: string): Promise<Record<string, unknown>> {
-  try {
-    const settings = (parse(await readFile(path, "utf8")) ?? {}) as Record<string, unknown>;
-    parseOptions(recipeSchema, settings, path);
-    return settings;
-  } catch (error) {
-    if (error instanceof YAMLError) throw new InputError(`${path}: ${error.message}`);
-    throw error;
-  }
+  const settings = await readSettingsFile(path);
+  parseOptions(recipeSchema, settings, path);
+  return settings as Record<string, unknown>;
 }
 
 /** The options over their config file, with `named` listing those that the user set. */

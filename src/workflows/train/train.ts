@@ -60,14 +60,15 @@ function requireSameRun(ranks: Ranks, batch: number, facts: unknown[]): void {
 }
 
 /** Trains a detector on labelled and unlabelled photos, and writes the model, a summary and a report. */
-export async function train({
-  onProgress: listener,
-  signal,
-  simulated,
-  watch,
-  distributed,
-  ...options
-}: TrainOptions): Promise<TrainResult> {
+export function train(options: TrainOptions): Promise<TrainResult> {
+  return trainOn(gatherData, options);
+}
+
+/** `train` on the photos that `gather` gives. */
+export async function trainOn(
+  gather: typeof gatherData,
+  { onProgress: listener, signal, simulated, watch, distributed, ...options }: TrainOptions,
+): Promise<TrainResult> {
   let startedAt = performance.now();
   const place = distributed ? launchedPlace() : undefined;
   const leads = !place?.rank;
@@ -94,7 +95,7 @@ export async function train({
 
   const request = begun?.request ?? parseOptions(requestSchema, requestOf(checked));
   const given = begun?.recipe ?? recipeSchema.strip().parse(checked);
-  const data = await gatherData(request, given.seed, warn);
+  const data = await gather(request, given.seed, warn);
   const fingerprint = fingerprintOf(data);
   if (begun && begun.fingerprint !== fingerprint) {
     throw new InputError(

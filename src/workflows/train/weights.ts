@@ -14,11 +14,10 @@ const HUB_NAME = /^\w[\w.-]*\/\w[\w.-]*(?<!\.safetensors)$/;
 /** For the first answer; the download itself may take as long as it needs. */
 const ANSWER_SECONDS = 15;
 
-/** `none` and a name on Hugging Face as they are, and a file's path in full. */
-export function resolveWeights(weights: string): string {
-  return weights === "none" || (HUB_NAME.test(weights) && !existsSync(weights))
-    ? weights
-    : resolve(weights);
+/** `none` and a name on Hugging Face as they are, and a file's path from `folder` in full. */
+export function resolveWeights(weights: string, folder = "."): string {
+  const path = resolve(folder, weights);
+  return weights === "none" || (HUB_NAME.test(weights) && !existsSync(path)) ? weights : path;
 }
 
 async function download(
