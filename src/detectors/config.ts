@@ -29,6 +29,8 @@ const settingsSchema = z.object({
   /** A DETR's queries for each window, and how many of them learn each object. */
   queries: z.int().min(1).max(3000),
   matches: z.int().min(1).max(10),
+  /** Of Deformable DETR's transformer, in training. */
+  dropout: z.number().min(0).max(0.9),
   /** A ResNet's normalisation, stem and first stage stay as they were loaded. */
   frozenNorm: z.boolean(),
 });
@@ -63,7 +65,8 @@ export function settle(config: DetectorConfig): Settled {
   return {
     ...{ width: 1, nwd: isSoilCuc ? 0.5 : 0, nwdPixels: 32 },
     ...{ adown: isSoilCuc, gelan: isSoilCuc, orepa: isSoilCuc },
-    ...{ queries: 300, matches: 1, window: 640, frozenNorm: familyOf(config.name) !== "rtdetr" },
+    ...{ queries: 300, matches: 1, window: 640, dropout: 0 },
+    frozenNorm: familyOf(config.name) !== "rtdetr",
     ...Object.fromEntries(Object.entries(config).filter(([, value]) => value !== undefined)),
     ...{ name: config.name, classCount: config.classCount },
   };
@@ -72,7 +75,7 @@ export function settle(config: DetectorConfig): Settled {
 const OWN_SETTINGS: Record<Family, (keyof Network)[]> = {
   yolo: [],
   rtdetr: ["adown", "gelan", "orepa", "queries", "matches", "frozenNorm"],
-  "deformable-detr": ["queries", "matches", "frozenNorm"],
+  "deformable-detr": ["queries", "matches", "dropout", "frozenNorm"],
   "faster-rcnn": ["frozenNorm"],
   fcos: ["frozenNorm"],
 };

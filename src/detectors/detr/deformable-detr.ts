@@ -14,7 +14,6 @@ import { type Guesses, WindowedDetector } from "./windowed.js";
 
 const LEVELS = 4;
 const LAYERS = 6;
-const DROPOUT = 0.1;
 
 /** Each cell's centre as shares of its map, [1, cells, 2]. */
 function centersOf(levels: readonly LevelShape[], device: string): Tensor {
@@ -67,11 +66,11 @@ export class DeformableDetr extends WindowedDetector {
     this.queries = normalParameter([config.queries, 2 * width], 1);
     this.encoder = repeated(
       LAYERS,
-      () => new DeformableLayer({ width, dropout: DROPOUT }, LEVELS, "encoder"),
+      () => new DeformableLayer({ ...config, width }, LEVELS, "encoder"),
     );
     this.decoder = repeated(
       LAYERS,
-      () => new DeformableLayer({ width, dropout: DROPOUT }, LEVELS, "decoder"),
+      () => new DeformableLayer({ ...config, width }, LEVELS, "decoder"),
     );
     this.references = new Linear(width, 2, { deviation: Math.sqrt(2 / width), bias: 0 });
     this.classes = new Linear(width, config.classCount, { bias: RARE_BIAS });

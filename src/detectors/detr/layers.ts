@@ -1,6 +1,7 @@
 import { Linear } from "../../nn/linear.js";
 import { Module } from "../../nn/module.js";
 import { LayerNorm } from "../../nn/norms.js";
+import { noGrad } from "../../tensor/autograd.js";
 import { scope } from "../../tensor/scope.js";
 import type { Tensor } from "../../tensor/tensor.js";
 import { DeformableAttention, type Memory, SelfAttention } from "./attention.js";
@@ -93,6 +94,12 @@ export class DeformableLayer extends Module {
     this.cross = new DeformableAttention(shape.width, levels);
     this.crossNorm = new Joint(shape);
     this.feedForward = new FeedForward(shape);
+    // An encoder starts by passing its input on, so that a pretrained backbone is heard at once.
+    for (const { weight } of role === "encoder"
+      ? [this.cross.output, this.feedForward.second]
+      : []) {
+      noGrad(() => void weight.fill_(0));
+    }
   }
 
   forward({ content, positions, references, mask }: Queries, memory: Memory): Tensor {

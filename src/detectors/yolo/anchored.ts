@@ -32,7 +32,8 @@ const ANCHORS = [
 const PER_CELL = 3;
 const MOST_SIDE_RATIO = 4;
 const LEAST_CHANCE = 1e-6;
-const GAINS = { box: 0.05, class: 0.5, objectByLevel: [4, 1, 0.4] };
+/** The published 0.05 and 0.5 suit 80 classes on whole photos. On crops they leave boxes loose. */
+const GAINS = { box: 0.2, class: 0.2, objectByLevel: [4, 1, 0.4] };
 
 export interface AnchoredOutput {
   /** [B, cells * 3, 5 + classes]: x, y, width, height, objectness, classes. */
