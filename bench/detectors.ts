@@ -20,7 +20,7 @@ const runOf = (name: string): string => benchPath(`../runs/bench-detectors/${nam
 async function record(name: string, figures: object): Promise<void> {
   console.log(name, JSON.stringify(figures));
   const results = await readResults<object>("detectors");
-  await saveResults("detectors", { ...results, machine, [name]: { ...results[name], ...figures } });
+  await saveResults("detectors", { ...results, [name]: { ...results[name], ...figures, machine } });
 }
 
 async function trainAndScore(detector: DetectorName, minutes: number): Promise<object> {

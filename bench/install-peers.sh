@@ -9,4 +9,4 @@ conda="$(command -v micromamba || command -v mamba || command -v conda)" || {
 }
 "$conda" create --yes --prefix "$(realpath -m "$peers")" --override-channels --channel conda-forge \
   python=3.12 pip 'pytorch=*=cpu_mkl*' 'torchvision=*=cpu*' ultralytics pycocotools
-"$peers/bin/python" -m pip install safetensors ensemble-boxes transformers
+"$peers/bin/python" -m pip install safetensors ensemble-boxes transformers onnxruntime openvino faster-coco-eval

@@ -4,7 +4,6 @@ import { copyState, type State, withPrefix } from "../src/nn/module.js";
 import { Optimizer, optimizerKinds } from "../src/nn/optimizer.js";
 import { readSafetensors, writeSafetensors } from "../src/nn/safetensors.js";
 import { noGrad } from "../src/tensor/autograd.js";
-import { MemoryFormat } from "../src/tensor/dtype.js";
 import { startEngine } from "../src/tensor/engine.js";
 import { askPeer, inScratchFolder, saveResults } from "./harness.js";
 import { CLASSES, lossesAndGradients, seededCase } from "./parity/network.js";
@@ -64,7 +63,7 @@ gaps.fusedOutputs = gap(denseOutputs());
 for (const kind of optimizerKinds) {
   copyState(detector.state(), initial);
   const settings = { kind, weightDecay: 0.05, maxGradientNorm: 10 };
-  const optimizer = new Optimizer(detector.parameters(), settings, MemoryFormat.contiguous);
+  const optimizer = new Optimizer(detector.parameters(), settings);
   for (const step of [1, 2, 3])
     optimizer.step(
       [...slopes.values()].map((slope) => slope.mul(step)),

@@ -23,6 +23,7 @@ export const operatorList: Record<string, string> = {
 
   // Shapes
   reshape: "aten::reshape",
+  view: "aten::view",
   permute: "aten::permute",
   transpose: "aten::transpose.int",
   unsqueeze: "aten::unsqueeze",

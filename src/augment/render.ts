@@ -65,7 +65,7 @@ function recolor(canvas: Tensor, layers: Layer[]): Tensor {
     .reshape(canvas.shape);
 }
 
-/** Draws views of one size as a network's input, [views, 3, H, W] from 0 to 1. */
+/** Draws views of one size as a network's input, [views, 3, H, W] from 0 to 1, channels-last. */
 export function renderViews(views: View[], photos: PhotoPixels, runtime: Runtime): Tensor {
   const { width, height } = views[0]!;
   const { device } = runtime;
@@ -92,7 +92,6 @@ export function renderViews(views: View[], photos: PhotoPixels, runtime: Runtime
     return images
       .narrow(0, 0, views.length)
       .permute([0, 3, 1, 2])
-      .cast(runtime.dtype, { memoryFormat: MemoryFormat.preserve })
-      .contiguous({ memoryFormat: runtime.layout });
+      .cast(runtime.dtype, { memoryFormat: MemoryFormat.preserve });
   });
 }

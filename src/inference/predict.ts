@@ -15,7 +15,6 @@ import { area, type Box, type Detection, withSizeBand } from "../boxes/box.js";
 import { type Detector, roundUpSide } from "../detectors/detector.js";
 import { chunksOf, groupsOf } from "../lists/group.js";
 import { noGrad } from "../tensor/autograd.js";
-import { MemoryFormat } from "../tensor/dtype.js";
 import { ALONE, sharedOut } from "../tensor/ranks.js";
 import { isOutOfMemory, memoryAdvice, type Runtime } from "../tensor/runtime.js";
 import { joinTiles, planTiles, quarters } from "./tiles.js";
@@ -77,8 +76,6 @@ function search(
     const size = { width: roundUpSide(patch.target.x2), height: roundUpSide(patch.target.y2) };
     return { at, patch, view: { ...size, layers: [{ patches: [patch] }] } };
   });
-  // The fused kernels are channels-last at any precision.
-  const input = { ...runtime, layout: MemoryFormat.channelsLast };
   const found: Detection[][] = [];
   const crowded: number[] = [];
   for (const alike of groupsOf(jobs, ({ view }) => `${view.width}x${view.height}`)) {
@@ -88,7 +85,7 @@ function search(
         const images = renderViews(
           batch.map(({ view }) => view),
           photos,
-          input,
+          runtime,
         );
         const out = detector.forward(images);
         const areCrowded = detector.crowded?.(out);

@@ -65,11 +65,12 @@ export abstract class Module {
     return this;
   }
 
-  /** Moves every tensor to the runtime's device and layout. Do this before making an optimizer. */
-  place({ device, layout }: Runtime): this {
+  /** Moves every tensor to the runtime's device, and lays kernels out channels-last. Do this before making an optimizer. */
+  place({ device }: Runtime): this {
     for (const [, module] of this.modules()) {
       for (const [field, tensor] of module.#ownTensors()) {
-        const memoryFormat = tensor.shape.length === 4 ? layout : MemoryFormat.contiguous;
+        const memoryFormat =
+          tensor.shape.length === 4 ? MemoryFormat.channelsLast : MemoryFormat.contiguous;
         noGrad(() => {
           const moved = tensor.to(device, tensor.dtype, { memoryFormat, copy: true });
           Reflect.set(module, field, tensor.requiresGrad ? parameter(moved) : moved.keep());

@@ -1,6 +1,6 @@
 import { groupsOf } from "../lists/group.js";
 import { noGrad } from "../tensor/autograd.js";
-import { DType, MemoryFormat } from "../tensor/dtype.js";
+import { DType } from "../tensor/dtype.js";
 import { foreachNorm, full, fusedAdamW_, fusedSgd_, stack } from "../tensor/operators.generated.js";
 import type { Tensor } from "../tensor/tensor.js";
 import { disposeState, type State, withPrefix } from "./module.js";
@@ -21,10 +21,12 @@ export interface OptimizerSettings {
 const ADAM = { beta1: 0.9, beta2: 0.99, eps: 1e-8 };
 const SGD_MOMENTUM = 0.937;
 
+/** A parameter and its moments, each as one row in the order of its memory. */
 interface Slot {
-  name: string;
   weight: Tensor;
-  gradient: Tensor;
+  moments: Tensor[];
+  rateShare: number;
+  decay: number;
 }
 
 interface Guards {
@@ -32,21 +34,35 @@ interface Guards {
   foundInf: Tensor;
 }
 
-/** Updates all parameters in one fused call for each rate and decay. */
+/** Kernels lie channels-last. The CPU's fused updates would copy them to and fro, unless told so. */
+function inMemoryOrder(tensor: Tensor): Tensor {
+  return tensor.shape.length === 4 ? tensor.permute([0, 2, 3, 1]) : tensor;
+}
+
+/** Updates the parameters of a placed network, in one fused call for each rate and decay. */
 export class Optimizer {
-  readonly #momentum: State;
-  readonly #variance: State;
+  /** Momentum and, for AdamW, variance. */
+  readonly #moments: [name: string, State][];
+  readonly #slots: Slot[];
 
   constructor(
     readonly parameters: State,
     private readonly settings: OptimizerSettings,
-    /** The memory format of the four-dimensional parameters. */
-    private readonly layout: MemoryFormat,
   ) {
-    const zeroed = (): State =>
-      noGrad(() => new Map([...parameters].map(([name, p]) => [name, p.zerosLike().keep()])));
-    this.#momentum = zeroed();
-    this.#variance = settings.kind === "adamw" ? zeroed() : new Map<string, Tensor>();
+    this.#moments = (settings.kind === "adamw" ? ["momentum", "variance"] : ["momentum"]).map(
+      (moment) => [
+        moment,
+        noGrad(() => new Map([...parameters].map(([name, p]) => [name, p.zerosLike().keep()]))),
+      ],
+    );
+    const row = (tensor: Tensor): Tensor =>
+      noGrad(() => inMemoryOrder(tensor.detach()).view([-1]).keep());
+    this.#slots = [...parameters].map(([name, weight]) => ({
+      weight: row(weight),
+      moments: this.#moments.map(([, state]) => row(state.get(name)!)),
+      rateShare: settings.rateShare?.(name) ?? 1,
+      decay: weight.shape.length > 1 ? settings.weightDecay : 0,
+    }));
   }
 
   /**
@@ -61,11 +77,9 @@ export class Optimizer {
     { scale, loss }: { scale?: Tensor; loss?: Tensor } = {},
   ): Tensor {
     return noGrad(() => {
-      const slots = [...this.parameters].flatMap(([name, weight], at): Slot[] => {
-        // The fused kernels walk raw memory, so a gradient must lie exactly as its weight does.
-        const memoryFormat = weight.shape.length === 4 ? this.layout : MemoryFormat.contiguous;
-        const gradient = gradients[at]?.contiguous({ memoryFormat });
-        return gradient ? [{ name, weight, gradient }] : [];
+      const slots = this.#slots.flatMap((slot, at) => {
+        const gradient = gradients[at] && inMemoryOrder(gradients[at]).contiguous().view([-1]);
+        return gradient ? [{ ...slot, gradient }] : [];
       });
       const norm = stack(foreachNorm(slots.map(({ gradient }) => gradient))).norm();
       const foundInf = norm
@@ -78,42 +92,30 @@ export class Optimizer {
         foundInf,
         gradScale: scale ? excess.maximum(scale) : excess.clamp({ min: 1 }),
       };
-      const { weightDecay, rateShare } = this.settings;
-      const shareOf = ({ name }: Slot): number => rateShare?.(name) ?? 1;
-      const decayOf = ({ weight }: Slot): number => (weight.shape.length > 1 ? weightDecay : 0);
-      for (const group of groupsOf(slots, (slot) => `${shareOf(slot)} ${decayOf(slot)}`)) {
-        const [rate, decay] = [learningRate * shareOf(group[0]!), decayOf(group[0]!)];
-        this.#update(group, { learningRate: rate, count, decay, guards });
+      for (const group of groupsOf(slots, ({ rateShare, decay }) => `${rateShare} ${decay}`)) {
+        this.#update(group, learningRate * group[0]!.rateShare, count, guards);
       }
       return foundInf;
     });
   }
 
   #update(
-    group: Slot[],
-    step: { learningRate: number; count: number; decay: number; guards: Guards },
+    group: (Slot & { gradient: Tensor })[],
+    rate: number,
+    count: number,
+    guards: Guards,
   ): void {
-    const { learningRate: rate, count, decay, guards } = step;
+    const { decay } = group[0]!;
     const weights = group.map(({ weight }) => weight);
     const gradients = group.map(({ gradient }) => gradient);
-    const momentum = group.map(({ name }) => this.#momentum.get(name)!);
+    const momentum = group.map(({ moments }) => moments[0]!);
     if (this.settings.kind === "sgd") {
-      fusedSgd_(
-        weights,
-        gradients,
-        momentum,
-        decay,
-        SGD_MOMENTUM,
-        rate,
-        0,
-        true,
-        false,
-        false,
-        guards,
-      );
+      // prettier-ignore
+      fusedSgd_(weights, gradients, momentum, decay, SGD_MOMENTUM, rate, 0, true, false, false,
+        guards);
       return;
     }
-    const variance = group.map(({ name }) => this.#variance.get(name)!);
+    const variance = group.map(({ moments }) => moments[1]!);
     const counter = full([], count, { dtype: DType.float32, device: weights[0]!.device });
     const counts = group.map(() => counter);
     const { beta1, beta2, eps } = ADAM;
@@ -123,13 +125,12 @@ export class Optimizer {
   }
 
   state(): State {
-    return new Map([
-      ...withPrefix("momentum", this.#momentum),
-      ...withPrefix("variance", this.#variance),
-    ]);
+    return new Map(this.#moments.flatMap(([moment, state]) => [...withPrefix(moment, state)]));
   }
 
   dispose(): void {
+    for (const { weight, moments } of this.#slots)
+      for (const row of [weight, ...moments]) row.dispose();
     disposeState(this.state());
   }
 }

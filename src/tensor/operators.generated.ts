@@ -105,6 +105,11 @@ export abstract class TensorOperators extends Scoped {
     return dispatch("aten::reshape", [this, shape]);
   }
 
+  /** `aten::view(Tensor(a) self, SymInt[] size) -> Tensor(a)` */
+  view(size: readonly number[]): Tensor {
+    return dispatch("aten::view", [this, size]);
+  }
+
   /** `aten::permute(Tensor(a) self, int[] dims) -> Tensor(a)` */
   permute(dims: readonly number[]): Tensor {
     return dispatch("aten::permute", [this, dims]);

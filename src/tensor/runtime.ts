@@ -1,6 +1,6 @@
 import { InputError } from "../files/errors.js";
 import { bridge, dispatch } from "./bridge.js";
-import { DType, MemoryFormat } from "./dtype.js";
+import { DType } from "./dtype.js";
 import type { Ranks } from "./ranks.js";
 
 export const precisions = ["bf16", "fp16", "fp32"] as const;
@@ -14,8 +14,6 @@ export interface Runtime {
   precision: Precision;
   /** Of activations. Layers cast their weights to the type of their input. */
   dtype: DType;
-  /** Of images and convolution weights in training. */
-  layout: MemoryFormat;
   /** The processes that share each prediction, where this one is not alone. */
   ranks?: Ranks;
 }
@@ -63,8 +61,7 @@ export function chooseRuntime(options: RuntimeOptions = {}, localRank = 0): Runt
   const device = chooseDevice(options.device, localRank);
   const fastest = fastestPrecision(device);
   const { precision = fastest } = options;
-  const layout = precision === "fp32" ? MemoryFormat.contiguous : MemoryFormat.channelsLast;
-  return { device, precision, dtype: DTYPES[precision], layout };
+  return { device, precision, dtype: DTYPES[precision] };
 }
 
 export function isOutOfMemory(error: unknown): boolean {

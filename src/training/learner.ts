@@ -105,7 +105,6 @@ export class Learner {
         rateShare: (name) =>
           pretrained.some((part) => name.startsWith(part)) ? BACKBONE_RATE_SHARE : 1,
       },
-      runtime.layout,
     );
     this.#statistics = this.#trained().flatMap(runningStatistics);
     this.#lossScale = new LossScale(runtime);

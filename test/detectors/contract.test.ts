@@ -80,7 +80,7 @@ describe.each([
     [detector, images] = [buildDetector(config).place(runtime), scope(scene)];
     const parameters = detector.parameters();
     const settings = { kind: "adamw", weightDecay: 0, maxGradientNorm: 10 } as const;
-    const optimizer = new Optimizer(parameters, settings, runtime.layout);
+    const optimizer = new Optimizer(parameters, settings);
     for (let step = 1; step <= steps; step++) {
       scope(() => {
         const slopes = gradients(lossOf(detector, images, targets), [...parameters.values()]);
@@ -107,11 +107,7 @@ describe.each([
     const copy = copyOf(fast).setTraining(true);
     const empty = [targets[1]!, { boxes: [], ignored: boxes, weight: 0.5 }];
     scope(() => {
-      const loss = lossOf(
-        copy,
-        images.cast(fast.dtype).contiguous({ memoryFormat: fast.layout }),
-        empty,
-      );
+      const loss = lossOf(copy, images.cast(fast.dtype), empty);
       const slopes = gradients(loss, [...copy.parameters().values()]).filter(Boolean);
       expect(loss.item()).toBeGreaterThan(0);
       expect(

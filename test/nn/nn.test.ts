@@ -38,11 +38,7 @@ describe("the optimizer", () => {
     const memoryFormat = MemoryFormat.channelsLast;
     const kernel = parameter(zeros([1, 2, 2, 1]).add(1).contiguous({ memoryFormat }));
     const bias = parameter(floatTensor([1]));
-    const optimizer = new Optimizer(
-      new Map(Object.entries({ kernel, bias })),
-      settings,
-      memoryFormat,
-    );
+    const optimizer = new Optimizer(new Map(Object.entries({ kernel, bias })), settings);
     optimizer.step([floatTensor([1, 2, -3, -4], [1, 2, 2, 1]), floatTensor([5])], 0.1, 1);
     // Adam's first step is the rate times the gradient's sign.
     expect([...kernel.floats(), bias.item()]).toEqual(
@@ -52,11 +48,7 @@ describe("the optimizer", () => {
 
   it("changes nothing when a gradient is not finite", () => {
     const weight = parameter(floatTensor([1, 2]));
-    const optimizer = new Optimizer(
-      new Map([["weight", weight]]),
-      settings,
-      MemoryFormat.contiguous,
-    );
+    const optimizer = new Optimizer(new Map([["weight", weight]]), settings);
     expect(optimizer.step([floatTensor([1, NaN])], 0.1, 1).item()).toBe(1);
     expect([...weight.floats()]).toEqual([1, 2]);
   });

@@ -2,7 +2,11 @@
 import { Conv2d } from "../../nn/conv.js";
 import { normalParameter, RARE_BIAS } from "../../nn/initial.js";
 import { Linear, Perceptron } from "../../nn/linear.js";
+import { parameter } from "../../nn/module.js";
 import { GroupNorm } from "../../nn/norms.js";
+import { noGrad } from "../../tensor/autograd.js";
+import { zeros } from "../../tensor/operators.generated.js";
+import { scope } from "../../tensor/scope.js";
 import { floatTensor, indexTensor, type Tensor } from "../../tensor/tensor.js";
 import { repeated, scaled, Sequence } from "../blocks/conv-block.js";
 import { pairsOf } from "../candidates.js";
@@ -36,6 +40,29 @@ function wavesOf(centers: Tensor, width: number): Tensor {
   return centers.flip([2]).unsqueeze(3).mul(rates).add(phases).sin().reshape([1, -1, width]);
 }
 
+/** The plastic number, whose powers step through a square evenly for any number of points. */
+const PLASTIC = 1.324718;
+
+/**
+ * [Q, 2 * C]. The paper draws each query at random, so that each must learn for itself what an
+ * object looks like. These differ only in their first two values, the logits of evenly spread places.
+ */
+function alikeQueries(count: number, width: number): Tensor {
+  const places = repeated(count, (at) => [1, 2].map((power) => (0.5 + at / PLASTIC ** power) % 1));
+  return scope(() =>
+    parameter(
+      zeros([width])
+        .normal_()
+        .pad([width, 0])
+        .add(
+          floatTensor(places.flat(), [count, 2])
+            .logit({ eps: 0.02 })
+            .pad([0, 2 * width - 2]),
+        ),
+    ),
+  );
+}
+
 export class DeformableDetr extends WindowedDetector {
   protected readonly classLoss = "focal";
   /** [levels, C] */
@@ -63,7 +90,7 @@ export class DeformableDetr extends WindowedDetector {
       projection(channels.at(-1)!, 3, 2),
     ];
     this.levelEmbedding = normalParameter([LEVELS, width], 1);
-    this.queries = normalParameter([config.queries, 2 * width], 1);
+    this.queries = alikeQueries(config.queries, width);
     this.encoder = repeated(
       LAYERS,
       () => new DeformableLayer({ ...config, width }, LEVELS, "encoder"),
@@ -72,7 +99,10 @@ export class DeformableDetr extends WindowedDetector {
       LAYERS,
       () => new DeformableLayer({ ...config, width }, LEVELS, "decoder"),
     );
-    this.references = new Linear(width, 2, { deviation: Math.sqrt(2 / width), bias: 0 });
+    this.references = new Linear(width, 2, { deviation: 0, bias: 0 });
+    noGrad(
+      () => void this.references.weight.narrow(1, 0, 2).copy_(floatTensor([1, 0, 0, 1], [2, 2])),
+    );
     this.classes = new Linear(width, config.classCount, { bias: RARE_BIAS });
     this.boxes = new Perceptron([width, width, width, 4], { deviation: 0, bias: [0, 0, -2, -2] });
   }
