@@ -1,6 +1,7 @@
 #!/usr/bin/env node
+import { dirname } from "node:path";
 import { Command } from "commander";
-import { InputError } from "../files/errors.js";
+import { explainWriteError, InputError, isSystemError } from "../files/errors.js";
 import { version } from "../files/version.js";
 import { addCheckCommand } from "./commands/check.js";
 import { addConvertCommand } from "./commands/convert.js";
@@ -40,9 +41,8 @@ try {
   await program.parseAsync();
 } catch (error) {
   clearProgress();
-  // A refusal by the operating system (a full disk, no permission) names its file and is no bug.
-  const isSystemError = error instanceof Error && "syscall" in error;
-  if (!(error instanceof InputError || isSystemError)) throw error;
+  if (!(error instanceof InputError || isSystemError(error))) throw error;
+  if (isSystemError(error) && error.path) explainWriteError(error, dirname(error.path));
   console.error(`Error: ${error.message}`);
   process.exitCode = 1;
 }

@@ -66,6 +66,11 @@ export function requestOf(options: CheckedOptions): Request {
   };
 }
 
+/** An interrupted run has a summary too, beside its checkpoint. */
+export function hasFinished({ summary, checkpoint }: RunFiles): boolean {
+  return existsSync(summary) && !existsSync(checkpoint);
+}
+
 export function refuseUsedFolder(out: string): void {
   const files = runFiles(out);
   const taken = (Object.values(files) as string[]).find((path) => existsSync(path));

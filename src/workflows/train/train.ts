@@ -31,6 +31,7 @@ import {
 import { describeStart, resultOf, type TrainResult, writeResults } from "./results.js";
 import {
   fingerprintOf,
+  hasFinished,
   readSettings,
   refuseUsedFolder,
   requestOf,
@@ -84,7 +85,7 @@ export async function trainOn(
   const files = runFiles(out);
   const begun = checked.resume ? await readSettings(checked, named) : undefined;
   if (!begun) refuseUsedFolder(out);
-  else if (existsSync(files.summary) && !existsSync(files.checkpoint)) {
+  else if (hasFinished(files)) {
     onProgress?.({ kind: "note", text: `${out}: this run has already finished.` });
     const summary = JSON.parse(await readFile(files.summary, "utf8")) as TrainingSummary;
     return resultOf(summary, files);
@@ -199,6 +200,9 @@ export async function trainOn(
   const runLocked = (): Promise<TrainResult | undefined> =>
     withFolderLock(out, async () => {
       if (!begun) refuseUsedFolder(out);
+      else if (hasFinished(files)) {
+        throw new InputError(`${out}: another command has finished this run in the meantime.`);
+      }
       await markOutputFolder(out);
       return run();
     });

@@ -1,5 +1,6 @@
-import { writeFile } from "node:fs/promises";
+import { existsSync } from "node:fs";
 import { distance, type Point } from "../../boxes/box.js";
+import { writeAtomic } from "../../files/atomic.js";
 import { formatCsvRows } from "../../files/csv.js";
 import { readTable, type Table, type TableRow } from "../../files/table.js";
 import { groupBy } from "../../lists/group.js";
@@ -107,11 +108,7 @@ export class Corrections {
 
   /** Leaves a file with only the header for the user to fill in, unless there is one. */
   static async offer(path: string): Promise<void> {
-    await writeFile(path, formatCsvRows([COLUMNS]), { flag: "wx" }).catch(
-      (error: NodeJS.ErrnoException) => {
-        if (error.code !== "EEXIST") throw error;
-      },
-    );
+    if (!existsSync(path)) await writeAtomic(path, formatCsvRows([COLUMNS]));
   }
 
   /** A dish's seeds as corrected. A place within `reach` pixels outranks a seed's number. */

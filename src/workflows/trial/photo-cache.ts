@@ -11,6 +11,7 @@ import {
 import { dirname, join, relative } from "node:path";
 import { setImmediate } from "node:timers/promises";
 import { deserialize, serialize } from "node:v8";
+import { explainWriteError } from "../../files/errors.js";
 
 export const CACHE_FOLDER = ".cache";
 
@@ -35,6 +36,7 @@ export function cacheFile(out: string, name: string): CacheFile {
  */
 export class PhotoCache<Value> {
   private readonly file: number;
+  private readonly path: string;
   private readonly base: string;
   private readonly offsets = new Map<string, number>();
   /** A photo is looked at once, so that one still being copied keeps its key throughout a run. */
@@ -42,6 +44,7 @@ export class PhotoCache<Value> {
   private end = 0;
 
   private constructor({ path, base, readOnly }: CacheFile) {
+    this.path = path;
     this.base = base;
     if (!readOnly) {
       mkdirSync(dirname(path), { recursive: true });
@@ -117,7 +120,11 @@ export class PhotoCache<Value> {
   private append(key: string, payload: Buffer): void {
     const header = Buffer.alloc(HEADER_BYTES, key, "latin1");
     header.writeUInt32LE(payload.length, KEY_BYTES);
-    appendFileSync(this.file, Buffer.concat([header, payload]));
+    try {
+      appendFileSync(this.file, Buffer.concat([header, payload]));
+    } catch (error) {
+      throw explainWriteError(error, this.path);
+    }
     this.offsets.set(key, this.end);
     this.end += HEADER_BYTES + payload.length;
   }
