@@ -1,8 +1,8 @@
-import { createRequire } from "node:module";
 import { availableParallelism } from "node:os";
 import type { Monitored } from "../files/progress.js";
 import { attachBridge, type Bridge } from "./bridge.js";
 import { attachGraphs, type GraphAddon } from "./graph.js";
+import { requireAddon } from "./setup/compile.js";
 import { findOrInstallEngine, type Installation, loadAddon } from "./setup/installation.js";
 import { Tensor } from "./tensor.js";
 
@@ -12,7 +12,7 @@ async function start(monitor: Monitored): Promise<Installation> {
   const installation = await findOrInstallEngine(monitor);
   // Read first: under OMP_PROC_BIND, loading libtorch pins this thread to one core.
   const allowedCores = availableParallelism();
-  const loaded = createRequire(import.meta.url)(installation.bridge) as Bridge;
+  const loaded = requireAddon<Bridge>(installation.bridge, installation.libtorch);
   loaded.setWrapper((handle) => new Tensor(handle));
   // libtorch counts the machine's physical cores, even where this process may use fewer.
   loaded.setThreads(Math.min(loaded.hardware().threads, allowedCores));

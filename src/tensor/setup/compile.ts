@@ -1,12 +1,15 @@
 import { createHash } from "node:crypto";
 import { existsSync, readdirSync } from "node:fs";
-import { readFile, rename, rm } from "node:fs/promises";
+import { readFile, rename } from "node:fs/promises";
 import { createRequire } from "node:module";
-import { dirname, join } from "node:path";
+import { basename, dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
+import { withScratchFolder } from "../../files/atomic.js";
 import type { Monitored } from "../../files/progress.js";
+import { type Build, compiler } from "./compilers.js";
 import type { Libtorch } from "./libtorch.js";
-import { compiler, requirePrograms, runProgram } from "./programs.js";
+import { runProgram } from "./programs.js";
+import { requirePrograms } from "./requirements.js";
 
 const nativeFolder = fileURLToPath(new URL("../../../native/", import.meta.url));
 
@@ -28,34 +31,48 @@ function cudaIncludes({ folder }: Libtorch): string[] {
   return [
     ...(existsSync(wheels) ? readdirSync(wheels) : []).map((name) => join(wheels, name, "include")),
     join(folder, "../triton/backends/nvidia/include"),
-    join(process.env.CUDA_HOME || "/usr/local/cuda", "include"),
+    join(process.env.CUDA_HOME || process.env.CUDA_PATH || "/usr/local/cuda", "include"),
   ];
 }
 
-function compilerArguments(addon: Addon, libtorch: Libtorch, output: string): string[] {
+function buildOf(addon: Addon, libtorch: Libtorch, output: string): Build {
   const packageFolder = (name: string): string =>
     dirname(createRequire(import.meta.url).resolve(`${name}/package.json`));
-  const libraries = join(libtorch.folder, "lib");
-  const usesCuda = addon !== "bridge" && existsSync(join(libraries, "libtorch_cuda.so"));
-  const includes = [
-    nativeFolder,
-    join(libtorch.folder, "include"),
-    join(libtorch.folder, "include/torch/csrc/api/include"),
-    packageFolder("node-addon-api"),
-    join(packageFolder("node-api-headers"), "include"),
-    ...(usesCuda ? cudaIncludes(libtorch) : []),
-  ];
-  return [
-    ...["-std=c++20", "-O1", "-shared", "-fPIC", "-fvisibility=hidden", "-w"],
-    ...["-DNAPI_VERSION=8", "-DNAPI_CPP_EXCEPTIONS", "-DUSE_C10D_GLOO"],
-    ...includes.flatMap((include) => ["-isystem", include]),
-    ...[join(nativeFolder, `${addon}.cc`), "-o", output],
-    ...["-L", libraries, "-Xlinker", "-rpath", "-Xlinker", libraries],
-    // No symbol of libtorch itself is used, but loading it registers the GPU's operators.
-    ...(process.platform === "darwin" ? ["-undefined", "dynamic_lookup"] : ["-Wl,--no-as-needed"]),
-    ...["-ltorch", "-ltorch_cpu", "-lc10"],
-    ...(usesCuda ? ["-DUSE_C10D_NCCL", "-ltorch_cuda", "-lc10_cuda"] : []),
-  ];
+  const libraryFolder = join(libtorch.folder, "lib");
+  const has = (library: string): boolean => existsSync(join(libraryFolder, library));
+  const usesCuda = addon !== "bridge" && has("libtorch_cuda.so");
+  return {
+    source: join(nativeFolder, `${addon}.cc`),
+    output,
+    defines: [
+      ...["NAPI_VERSION=8", "NAPI_CPP_EXCEPTIONS", "USE_C10D_GLOO"],
+      ...(usesCuda ? ["USE_C10D_NCCL"] : []),
+    ],
+    includes: [
+      nativeFolder,
+      join(libtorch.folder, "include"),
+      join(libtorch.folder, "include/torch/csrc/api/include"),
+      packageFolder("node-addon-api"),
+      join(packageFolder("node-api-headers"), "include"),
+      ...(addon === "bridge" ? [] : cudaIncludes(libtorch).filter(existsSync)),
+    ],
+    libraryFolder,
+    libraries: [
+      ...["torch", "torch_cpu", "c10"],
+      ...(usesCuda || has("torch_cuda.lib") ? ["torch_cuda", "c10_cuda"] : []),
+    ],
+    nodeExports: join(packageFolder("node-api-headers"), "def/node_api.def"),
+  };
+}
+
+/** Windows finds an addon's libraries along the PATH. Elsewhere the addon names their folder. */
+function exposeLibraries({ folder }: Libtorch): void {
+  if (process.platform === "win32") process.env.PATH = `${join(folder, "lib")};${process.env.PATH}`;
+}
+
+export function requireAddon<Exports>(path: string, libtorch: Libtorch): Exports {
+  exposeLibraries(libtorch);
+  return createRequire(import.meta.url)(path) as Exports;
 }
 
 /** Builds an addon at `path` unless it is there. Returns why it does not work, if it does not. */
@@ -71,20 +88,17 @@ export async function compileAddon(
     kind: "note",
     text: `Compiling ${addon}.cc against libtorch ${libtorch.version} (once).`,
   });
-  const partial = `${path}.partial.node`;
-  let outcome = await runProgram(compiler, compilerArguments(addon, libtorch, partial), signal);
-  if (outcome.ok) {
-    // In a process of its own, since a libtorch that does not suit this Node may crash it.
-    outcome = await runProgram(
-      process.execPath,
-      ["-e", "require(process.argv[1])", partial],
-      signal,
-    );
-  }
-  if (!outcome.ok) {
-    await rm(partial, { force: true });
-    return outcome.reason;
-  }
-  await rename(partial, path);
-  return undefined;
+  return withScratchFolder(dirname(path), async (scratch) => {
+    const built = join(scratch, basename(path));
+    let outcome = await compiler.compile(buildOf(addon, libtorch, built), { scratch, signal });
+    if (outcome.ok) {
+      exposeLibraries(libtorch);
+      // In a process of its own, since a libtorch that does not suit this Node may crash it.
+      const trial = ["-e", "require(process.argv[1])", built];
+      outcome = await runProgram(process.execPath, trial, { signal });
+    }
+    if (!outcome.ok) return outcome.reason;
+    await rename(built, path);
+    return undefined;
+  });
 }

@@ -1,13 +1,13 @@
 import { existsSync } from "node:fs";
 import { readFile } from "node:fs/promises";
-import { createRequire } from "node:module";
 import { join, resolve } from "node:path";
 import envPaths from "env-paths";
 import { InputError } from "../../files/errors.js";
 import type { Monitored } from "../../files/progress.js";
 import { writeAtomic } from "../../files/atomic.js";
 import { withFolderLock } from "../../files/lock.js";
-import { type Addon, addonPath, compileAddon } from "./compile.js";
+import { type Addon, addonPath, compileAddon, requireAddon } from "./compile.js";
+import { compiler } from "./compilers.js";
 import {
   cachedLibtorch,
   type Libtorch,
@@ -24,6 +24,11 @@ export interface Installation {
 
 /** Names the libtorch folder that set-up chose, so that later commands start without a search. */
 const CHOICE_FILE = "libtorch.txt";
+
+/** For another command's set-up, which may download gigabytes. */
+function waiting({ signal }: Monitored): Parameters<typeof withFolderLock>[2] {
+  return { waitSeconds: 3600, signal };
+}
 
 export function cacheFolder(): string {
   return resolve(process.env.PLUMULE_CACHE || envPaths("plumule", { suffix: "" }).cache);
@@ -61,20 +66,17 @@ async function install(cache: string, monitor: Monitored): Promise<Installation>
   }
   const built = await build(named ?? (await cachedLibtorch(cache, monitor)));
   if (typeof built !== "string") return built;
-  throw new InputError(`${built}\nIt needs a C++20 compiler (g++ 11 or later); CXX names another.`);
+  throw new InputError(`${built}\nIt needs ${compiler.requirement}.`);
 }
 
 /** In order: `LIBTORCH`, a torch that Python can import, the pinned wheel in the cache. */
 export async function findOrInstallEngine(monitor: Monitored): Promise<Installation> {
-  if (process.platform === "win32") {
-    throw new InputError("On Windows, run Plumule's engine inside WSL: wsl --install");
-  }
   const cache = cacheFolder();
   const libtorch = (await namedLibtorch()) ?? (await chosenLibtorch(cache));
   const bridge = libtorch && (await addonPath("bridge", cache, libtorch));
   if (bridge && existsSync(bridge)) return { libtorch, bridge };
   monitor.onProgress?.({ kind: "note", text: "Setting up the engine." });
-  return withFolderLock(cache, () => install(cache, monitor), { waitSeconds: 3600 });
+  return withFolderLock(cache, () => install(cache, monitor), waiting(monitor));
 }
 
 /** One of the optional addons, compiled on its first use. A text says why it does not work. */
@@ -86,6 +88,6 @@ export async function loadAddon<Exports extends object>(
   const cache = cacheFolder();
   const path = await addonPath(addon, cache, libtorch);
   const compile = (): Promise<string | undefined> => compileAddon(addon, libtorch, path, monitor);
-  const fault = !existsSync(path) && (await withFolderLock(cache, compile, { waitSeconds: 3600 }));
-  return fault || (createRequire(import.meta.url)(path) as Exports);
+  const fault = !existsSync(path) && (await withFolderLock(cache, compile, waiting(monitor)));
+  return fault || requireAddon<Exports>(path, libtorch);
 }

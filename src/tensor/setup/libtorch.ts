@@ -1,13 +1,20 @@
 import { existsSync } from "node:fs";
 import { readFile, rename, rm } from "node:fs/promises";
 import { join } from "node:path";
+import { withScratchFolder } from "../../files/atomic.js";
 import { InputError } from "../../files/errors.js";
 import type { Monitored } from "../../files/progress.js";
-import { python, requirePrograms, runProgram } from "./programs.js";
+import { python, runProgram } from "./programs.js";
+import { requirePrograms } from "./requirements.js";
 
 const PINNED_VERSION = "2.13.0";
 export const OLDEST_VERSION = "2.11";
 const CPU_INDEX = "https://download.pytorch.org/whl/cpu";
+/** No Python ever runs the wheel, so it need not suit this one, which may be too old or too new. */
+const PIP_INSTALL = [
+  ...["-m", "pip", "install", "--no-compile"],
+  ...["--python-version", "3.11", "--only-binary", ":all:"],
+];
 
 /** A folder with libtorch's `include` and `lib`. */
 export interface Libtorch {
@@ -33,8 +40,16 @@ export async function pythonsLibtorch(): Promise<Libtorch | undefined> {
   const script =
     "import sys; del sys.path[0]; import importlib.util as u;" +
     "print(u.find_spec('torch').submodule_search_locations[0])";
-  const found = await runProgram(python, ["-c", script]);
+  const found = await runProgram(python, ["-X", "utf8", "-c", script]);
   return found.ok ? libtorchIn(found.stdout.trim()) : undefined;
+}
+
+/** pip's further arguments, in the order to try them. */
+async function pipRoutes(): Promise<string[][]> {
+  if (process.platform !== "linux") return [["--no-deps"]];
+  // PyPI's Linux wheel needs gigabytes of CUDA libraries, which only an NVIDIA card repays.
+  const cpuRoute = ["--no-deps", "--retries", "1", "--index-url", CPU_INDEX];
+  return (await runProgram("nvidia-smi", [])).ok ? [[]] : [cpuRoute, []];
 }
 
 /** The pinned wheel in the cache, which pip installs there if need be. */
@@ -51,26 +66,24 @@ export async function cachedLibtorch(
     kind: "note",
     text: `Installing libtorch ${PINNED_VERSION} into ${cache} (once).`,
   });
-  // PyPI's Linux wheel needs gigabytes of CUDA libraries, which only an NVIDIA card repays.
-  const wantsCpuBuild = process.platform === "linux" && !(await runProgram("nvidia-smi", [])).ok;
-  const cpuRoute = ["--no-deps", "--retries", "1", "--index-url", CPU_INDEX];
-  const partial = `${target}.partial`;
   let reason = "";
-  for (const route of wantsCpuBuild ? [cpuRoute, []] : [[]]) {
-    await rm(partial, { recursive: true, force: true });
-    const pip = ["-m", "pip", "install", "--no-compile", "--target", partial, ...route];
-    const outcome = await runProgram(python, [...pip, `torch==${PINNED_VERSION}`], signal);
-    const installed = outcome.ok ? await libtorchIn(join(partial, "torch")) : undefined;
-    if (installed) {
-      await rm(target, { recursive: true, force: true });
-      await rename(partial, target);
-      return { ...installed, folder: join(target, "torch") };
-    }
-    if (!outcome.ok) reason = outcome.reason;
+  for (const route of await pipRoutes()) {
+    const outcome = await withScratchFolder(cache, async (scratch) => {
+      const wheels = join(scratch, "wheels");
+      const args = [...PIP_INSTALL, "--target", wheels, ...route, `torch==${PINNED_VERSION}`];
+      const installed = await runProgram(python, args, { scratch, signal });
+      if (installed.ok) {
+        await rm(target, { recursive: true, force: true });
+        await rename(wheels, target);
+      }
+      return installed;
+    });
+    if (outcome.ok) return { folder: join(target, "torch"), version: PINNED_VERSION };
+    reason = outcome.reason;
   }
-  await rm(partial, { recursive: true, force: true });
   throw new InputError(
     `pip could not install torch ${PINNED_VERSION}:\n${reason}\n` +
-      "Check the network and the free disk space (1 GB), or set LIBTORCH to a libtorch folder.",
+      "Check the network, or set LIBTORCH to a libtorch folder. PyTorch is built for Linux with " +
+      "glibc 2.28 or later, macOS 14 or later on Apple silicon, and Windows on x86-64.",
   );
 }
