@@ -17,7 +17,7 @@ export const dataFolder = process.env.PLUMULE_DATA ?? benchPath("../../shared/da
 export const machine = { cpu: cpus()[0]?.model, cores: availableParallelism() };
 
 /** Runs a script of bench/peers/ on JSON, and returns the JSON on the last line that it prints. */
-export function askPeer<Answer>(script: string, question: object): Answer {
+export function askPeer<Answer>(script: string, question: object, variables: object = {}): Answer {
   const python = join(process.env.PLUMULE_PEERS ?? benchPath(".peers"), "bin/python");
   if (!existsSync(python)) throw new Error(`${python} is missing. Run bench/install-peers.sh.`);
   const printed = execFileSync(python, [benchPath(`peers/${script}`)], {
@@ -26,7 +26,12 @@ export function askPeer<Answer>(script: string, question: object): Answer {
     maxBuffer: 1e9,
     stdio: "pipe",
     // Ultralytics would otherwise take one thread, look for updates and send analytics.
-    env: { ...process.env, OMP_NUM_THREADS: String(machine.cores), YOLO_OFFLINE: "true" },
+    env: {
+      ...process.env,
+      OMP_NUM_THREADS: String(machine.cores),
+      YOLO_OFFLINE: "true",
+      ...variables,
+    },
   });
   return JSON.parse(printed.trim().split("\n").at(-1)!) as Answer;
 }

@@ -9,4 +9,6 @@ conda="$(command -v micromamba || command -v mamba || command -v conda)" || {
 }
 "$conda" create --yes --prefix "$(realpath -m "$peers")" --override-channels --channel conda-forge \
   python=3.12 pip 'pytorch=*=cpu_mkl*' 'torchvision=*=cpu*' ultralytics pycocotools
-"$peers/bin/python" -m pip install safetensors ensemble-boxes transformers onnxruntime openvino faster-coco-eval
+"$peers/bin/python" -m pip install safetensors ensemble-boxes transformers onnx onnxruntime faster-coco-eval
+# Alone, which leaves torch as it is, and leaves out OpenVINO's telemetry.
+"$peers/bin/python" -m pip install --no-deps --upgrade ultralytics openvino

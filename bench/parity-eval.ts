@@ -1,7 +1,6 @@
 // Compares AP with pycocotools and box fusion with ensemble-boxes, on simulated boxes.
 import { fuseBoxes } from "../src/boxes/fusion.js";
 import { averagePrecisions } from "../src/evaluation/average-precision.js";
-import { evaluateDetections } from "../src/evaluation/evaluate.js";
 import { askPeer, saveResults } from "./harness.js";
 import { SCENE_KINDS, scenes } from "./parity/scenes.js";
 
@@ -43,25 +42,15 @@ const fused = fusion.map(({ lists, ...options }) =>
   ]),
 );
 
-const large = scenes({ photos: 5000, objects: 80, classes: 3, side: 640 }, 0);
-const start = performance.now();
-evaluateDetections(large, { classes: ["a", "b", "c"], thresholds: [0.3, 0.3, 0.3] });
-const seconds = (performance.now() - start) / 1000;
-
 const result = {
   averagePrecision: { cases: scoring.length, largestGap: largestGap(precisions, peers.scoring) },
   // In pixels or score. The package computes in 32-bit floats.
   fusion: { cases: fusion.length, largestGap: largestGap(fused, peers.fusion) },
-  speed: {
-    photos: large.length,
-    detections: large.flatMap(({ detections }) => detections).length,
-    seconds,
-  },
   pycocotoolsAtSeed0: Object.fromEntries(
     Object.keys(SCENE_KINDS).map((name, at) => [name, peers.scoring[at]]),
   ),
 };
 await saveResults("parity-eval", result);
-console.log(result.averagePrecision, result.fusion, result.speed);
+console.log(result.averagePrecision, result.fusion);
 if (result.averagePrecision.largestGap > 1e-4 || result.fusion.largestGap > 1e-3)
   process.exitCode = 1;

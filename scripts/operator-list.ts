@@ -82,6 +82,7 @@ export const operatorList: Record<string, string> = {
   sum: "aten::sum",
   sumOver: "aten::sum.dim_IntList",
   amax: "aten::amax",
+  extremes: "aten::aminmax",
   median: "aten::median.dim",
   cumsum: "aten::cumsum",
   norm: "aten::linalg_vector_norm",
@@ -110,6 +111,8 @@ export const operatorList: Record<string, string> = {
   upsampleBilinear2d: "aten::upsample_bilinear2d",
   packConvWeight: "mkldnn::_reorder_convolution_weight",
   fusedConv: "mkldnn::_convolution_pointwise",
+  packInt8Weight: "onednn::qconv_prepack",
+  int8Conv: "onednn::qconv_pointwise",
 
   // Many tensors in one call
   foreachCopy_: "aten::_foreach_copy_",

@@ -9,38 +9,13 @@ from ensemble_boxes import weighted_boxes_fusion
 from pycocotools.coco import COCO
 from pycocotools.cocoeval import COCOeval
 
+from coco_sets import coco_of, uncapped
+
 SIDES = ["x1", "y1", "x2", "y2"]
 
 
-def coco_of(photos, key, class_count):
-    boxes = [(at, box) for at, photo in enumerate(photos) for box in photo[key]]
-    coco = COCO()
-    coco.dataset = {
-        "images": [{"id": at} for at in range(len(photos))],
-        "categories": [{"id": at} for at in range(class_count)],
-        "annotations": [
-            {
-                "id": number,
-                "image_id": at,
-                "category_id": box["classId"],
-                "bbox": [box["x1"], box["y1"], box["x2"] - box["x1"], box["y2"] - box["y1"]],
-                "area": (box["x2"] - box["x1"]) * (box["y2"] - box["y1"]),
-                "iscrowd": int(box.get("crowd", False)),
-                "score": box.get("score"),
-            }
-            for number, (at, box) in enumerate(boxes, 1)
-        ],
-    }
-    coco.createIndex()
-    return coco
-
-
 def average_precisions(photos, classes):
-    run = COCOeval(coco_of(photos, "truth", classes), coco_of(photos, "detections", classes), "bbox")
-    run.params.maxDets = [10**9]
-    run.params.areaRng = run.params.areaRng[:1]
-    run.evaluate()
-    run.accumulate()
+    run = uncapped(COCOeval(*(coco_of(COCO, photos, key, classes) for key in ("truth", "detections")), "bbox"))
     by_class = run.eval["precision"][:, :, :, 0, 0].mean(axis=1).T  # [class, IoU]
     return [[ap.mean(), ap[0], ap[5]] if ap[0] >= 0 else [None] * 3 for ap in by_class]
 

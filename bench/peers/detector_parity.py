@@ -104,20 +104,9 @@ def torchvision():
 
 
 def transformers():
-    from rtdetr_names import RTDETR
-    from transformers import RTDetrConfig, RTDetrForObjectDetection, RTDetrResNetConfig
+    from rtdetr_names import RTDETR, rtdetr_r18
 
-    resnet = RTDetrResNetConfig(
-        depths=[2, 2, 2, 2], hidden_sizes=[64, 128, 256, 512], layer_type="basic", out_indices=[2, 3, 4]
-    )
-    config = RTDetrConfig(
-        backbone_config=resnet,
-        encoder_in_channels=[128, 256, 512],
-        hidden_expansion=0.5,
-        decoder_layers=3,
-        num_labels=classes,
-    )
-    model = RTDetrForObjectDetection(config).eval()
+    model = rtdetr_r18(classes).eval()
     for path, layer in model.named_modules():
         if isinstance(layer, torch.nn.BatchNorm2d) and "backbone" not in path:
             layer.eps = 1e-3

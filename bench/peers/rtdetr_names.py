@@ -42,3 +42,13 @@ RTDETR = [
     (r"^heads\.(\d)\.boxes", r"decoder.bbox_embed.\1"),
     (r"^", "model."),
 ]
+
+
+def rtdetr_r18(classes, **settings):
+    from transformers import RTDetrConfig, RTDetrForObjectDetection, RTDetrResNetConfig
+
+    resnet = RTDetrResNetConfig(
+        depths=[2, 2, 2, 2], hidden_sizes=[64, 128, 256, 512], layer_type="basic", out_indices=[2, 3, 4]
+    )
+    shape = {"encoder_in_channels": [128, 256, 512], "hidden_expansion": 0.5, "decoder_layers": 3}
+    return RTDetrForObjectDetection(RTDetrConfig(backbone_config=resnet, num_labels=classes, **shape, **settings))

@@ -5,8 +5,7 @@ import { InputError } from "../files/errors.js";
 import type { Monitored } from "../files/progress.js";
 import { rounded } from "../lists/numbers.js";
 import { decodePhoto, photoSize, type Pixels } from "../photos/decode.js";
-import type { RuntimeOptions } from "../tensor/runtime.js";
-import { loadModel, type Model } from "./model.js";
+import { loadModel, type Model, type ModelOptions } from "./model.js";
 import { PhotoScale } from "./photo-scale.js";
 import { batchPixels, predictPhotos } from "./predict.js";
 
@@ -27,7 +26,7 @@ export interface DamagedPhoto {
   error: string;
 }
 
-export interface DetectPhotosOptions extends RuntimeOptions, Monitored {
+export interface DetectPhotosOptions extends ModelOptions, Monitored {
   minScore?: number;
   /** Every photo's longer side, in place of the scale that the model was trained at. */
   size?: number;

@@ -2,6 +2,7 @@ import { z } from "zod";
 import { SIZE_BAND_EDGES } from "../boxes/box.js";
 import { detectorSchema } from "../detectors/config.js";
 import type { Evaluation } from "../evaluation/evaluate.js";
+import { rangesSchema } from "../nn/ranges.js";
 import { VersionedFile } from "../nn/versioned-file.js";
 
 export const bitDepthSchema = z.int().positive().or(z.literal("series")).optional();
@@ -24,6 +25,8 @@ const cardSchema = z
     objectSide: z.number().positive(),
     /** How photos of over 8 bits are scaled: see `DepthRule`. */
     bitDepth: bitDepthSchema,
+    /** The calibration for int8. */
+    ranges: rangesSchema.optional(),
     /** Scores on labelled photos that it did not learn from. Absent where there were none. */
     check: z
       .object({

@@ -2,7 +2,9 @@ import { noGrad } from "../tensor/autograd.js";
 import { isRecording } from "../tensor/bridge.js";
 import { oneDnnRuns } from "../tensor/runtime.js";
 import type { Tensor } from "../tensor/tensor.js";
-import { Module } from "./module.js";
+import { ByteMap } from "./byte-map.js";
+import { int8Kernel } from "./int8-conv.js";
+import { RangedLayer } from "./ranges.js";
 
 /** How a convolution walks its input, as [vertical, horizontal]. */
 export interface ConvGeometry {
@@ -35,7 +37,9 @@ type Kernel = (x: Tensor) => Tensor;
  * A layer that at inference is one convolution and an activation, whatever it is in training. Once
  * fused on a CPU, it is one oneDNN kernel with prepacked weights.
  */
-export abstract class FusableConv extends Module {
+export abstract class FusableConv extends RangedLayer {
+  /** In int8. Without an activation a layer is a head, or its output has no floor. */
+  protected readonly givesBytes: boolean;
   #kernels: Map<string, Kernel> | undefined;
   #owned: Tensor[] = [];
 
@@ -44,6 +48,7 @@ export abstract class FusableConv extends Module {
     private readonly activation: Activation,
   ) {
     super();
+    this.givesBytes = activation !== "none";
   }
 
   /** The one convolution that equals `unfused` at inference. */
@@ -55,10 +60,12 @@ export abstract class FusableConv extends Module {
   forward(x: Tensor): Tensor {
     if (!this.#kernels) return activate(this.unfused(x), this.activation);
     const isPacked = x.device === "cpu" && !isRecording();
-    const key = `${x.dtype} ${isPacked}`;
+    const key = x instanceof ByteMap ? [...new Set(x.steps)].join() : `${x.dtype} ${isPacked}`;
     let kernel = this.#kernels.get(key);
     if (!kernel) this.#kernels.set(key, (kernel = noGrad(() => this.#kernelFor(x, isPacked))));
-    return kernel(x);
+    const y = kernel(x);
+    this.watch?.(x, y);
+    return y;
   }
 
   #own(tensor: Tensor): Tensor {
@@ -68,7 +75,7 @@ export abstract class FusableConv extends Module {
 
   /** The best packing depends on the input's shape, so it waits for the first input. */
   #kernelFor(sample: Tensor, isPacked: boolean): Kernel {
-    const { geometry, activation } = this;
+    const { geometry, activation, range, givesBytes } = this;
     const folded = this.folded();
     const weight = folded.weight.detach().cast(sample.dtype);
     const bias = folded.bias && this.#own(folded.bias.detach().cast(sample.dtype));
@@ -76,9 +83,13 @@ export abstract class FusableConv extends Module {
       this.#own(weight);
       return (x) => activate(x.conv2d(weight, { bias, ...geometry }), activation);
     }
+    const name = ONE_DNN_NAMES[activation];
+    if (range) {
+      const conv = { weight, bias, ...geometry, range, activation: name, givesBytes };
+      return int8Kernel(conv, sample, (tensor) => this.#own(tensor));
+    }
     const packed = this.#own(weight.packConvWeight({ ...geometry, inputSize: sample.shape }));
     const { padding, stride, dilation, groups } = geometry;
-    const name = ONE_DNN_NAMES[activation];
     return (x) => x.fusedConv(packed, bias, padding, stride, dilation, groups, name, [], "");
   }
 

@@ -1,6 +1,7 @@
 /** libtorch's codes for element types. */
 export const DType = {
   uint8: 0,
+  int8: 1,
   int32: 3,
   int64: 4,
   float16: 5,

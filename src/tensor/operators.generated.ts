@@ -416,6 +416,11 @@ export abstract class TensorOperators extends Scoped {
     return dispatch("aten::amax", [this, options.dim, options.keepdim]);
   }
 
+  /** `aten::aminmax(Tensor self, *, int? dim=None, bool keepdim=False) -> (Tensor min, Tensor max)` */
+  extremes(options: { dim?: number | null; keepdim?: boolean } = {}): [Tensor, Tensor] {
+    return dispatch("aten::aminmax", [this, options.dim, options.keepdim]);
+  }
+
   /** `aten::median.dim(Tensor self, int dim, bool keepdim=False) -> (Tensor values, Tensor indices)` */
   median(dim: number, options: { keepdim?: boolean } = {}): [Tensor, Tensor] {
     return dispatch("aten::median.dim", [this, dim, options.keepdim]);
@@ -724,6 +729,70 @@ export abstract class TensorOperators extends Scoped {
       stride,
       dilation,
       groups,
+      attr,
+      scalars,
+      algorithm,
+    ]);
+  }
+
+  /** `onednn::qconv_prepack(Tensor weight, Tensor w_scales, float x_scale, int x_zp, int[] stride, int[] padding, int[] dilation, int groups, int[]? x_shape=None) -> Tensor` */
+  packInt8Weight(
+    wScales: Tensor,
+    xScale: number,
+    xZp: number,
+    stride: readonly number[],
+    padding: readonly number[],
+    dilation: readonly number[],
+    groups: number,
+    options: { xShape?: readonly number[] | null } = {},
+  ): Tensor {
+    return dispatch("onednn::qconv_prepack", [
+      this,
+      wScales,
+      xScale,
+      xZp,
+      stride,
+      padding,
+      dilation,
+      groups,
+      options.xShape,
+    ]);
+  }
+
+  /** `onednn::qconv_pointwise(Tensor qx, float x_scale, int x_zero_point, Tensor qw, Tensor w_scale, Tensor w_zero_point, Tensor? bias, int[] stride, int[] padding, int[] dilation, int groups, float output_scale, int output_zero_point, ScalarType? output_dtype, str attr, Scalar?[] scalars, str? algorithm) -> Tensor` */
+  int8Conv(
+    xScale: number,
+    xZeroPoint: number,
+    qw: Tensor,
+    wScale: Tensor,
+    wZeroPoint: Tensor,
+    bias: Tensor | null,
+    stride: readonly number[],
+    padding: readonly number[],
+    dilation: readonly number[],
+    groups: number,
+    outputScale: number,
+    outputZeroPoint: number,
+    outputDtype: DType | null,
+    attr: string,
+    scalars: readonly (number | null)[],
+    algorithm: string | null,
+  ): Tensor {
+    return dispatch("onednn::qconv_pointwise", [
+      this,
+      xScale,
+      xZeroPoint,
+      qw,
+      wScale,
+      wZeroPoint,
+      bias,
+      stride,
+      padding,
+      dilation,
+      groups,
+      outputScale,
+      outputZeroPoint,
+      outputDtype,
       attr,
       scalars,
       algorithm,

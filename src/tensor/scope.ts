@@ -5,8 +5,16 @@ export abstract class Scoped {
   /** The scope that will free this tensor; none once it is kept. */
   #owner: Scoped[] | undefined;
 
-  constructor(readonly handle: number) {
+  readonly #handle: number;
+
+  constructor(handle: number) {
+    this.#handle = handle;
     this.#join(openScopes.at(-1));
+  }
+
+  /** What the bridge reads when this is an operator's argument. */
+  get handle(): number {
+    return this.#handle;
   }
 
   #join(owner: Scoped[] | undefined): void {
@@ -21,7 +29,7 @@ export abstract class Scoped {
   }
 
   dispose(): void {
-    bridge().freeHandles([this.handle]);
+    bridge().freeHandles([this.#handle]);
   }
 
   static close(made: Scoped[], result: unknown): void {
@@ -29,7 +37,7 @@ export abstract class Scoped {
       if (tensor.#owner === made) tensor.#join(openScopes.at(-1));
     }
     const unused = made.filter((tensor) => tensor.#owner === made);
-    if (unused.length > 0) bridge().freeHandles(unused.map((tensor) => tensor.handle));
+    if (unused.length > 0) bridge().freeHandles(unused.map((tensor) => tensor.#handle));
   }
 }
 

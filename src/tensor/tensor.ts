@@ -8,8 +8,12 @@ import { scope } from "./scope.js";
 export class Tensor extends TensorOperators {
   #facts: TensorFacts | undefined;
 
-  private get facts(): TensorFacts {
-    return (this.#facts ??= bridge().describe(this));
+  protected describe(): TensorFacts {
+    return bridge().describe(this);
+  }
+
+  get facts(): TensorFacts {
+    return (this.#facts ??= this.describe());
   }
 
   get shape(): readonly number[] {

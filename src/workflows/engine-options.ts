@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { inferencePrecisions } from "../inference/model.js";
 import { precisions } from "../tensor/runtime.js";
 
 /** Options of every command that runs a network. */
@@ -10,5 +11,6 @@ export const runtimeFields = {
 /** Options of every command that runs a trained model. */
 export const inferenceFields = {
   ...runtimeFields,
+  precision: z.enum(inferencePrecisions).optional(),
   size: z.int().min(32).max(30_000).optional(),
 };

@@ -8,6 +8,7 @@ import { toOnnx } from "../../src/inference/onnx/export.js";
 import { paceStatistics } from "../../src/nn/batch-norm.js";
 import { copyState } from "../../src/nn/module.js";
 import { Optimizer } from "../../src/nn/optimizer.js";
+import { measureRanges, useRanges } from "../../src/nn/ranges.js";
 import { gradients, noGrad } from "../../src/tensor/autograd.js";
 import { bridge } from "../../src/tensor/bridge.js";
 import { DType } from "../../src/tensor/dtype.js";
@@ -117,6 +118,23 @@ describe.each([
       ).toBeLessThan(Infinity);
     });
     copy.dispose();
+    expect(liveTensors()).toBe(before);
+  });
+
+  it.runIf(device === "cpu")("finds the same objects in int8, and leaks no tensor", () => {
+    const [before, copy] = [liveTensors(), copyOf().fuse()];
+    useRanges(
+      copy,
+      measureRanges(copy, () => void found(copy)),
+    );
+    const [[objects, nothing], [exact]] = [found(copy.fuse()), found(detector)];
+    copy.dispose();
+    expect([objects!.length, nothing]).toEqual([2, []]);
+    for (const box of objects!) {
+      const own = exact!.find(({ classId }) => classId === box.classId)!;
+      expect(iou(box, own)).toBeGreaterThan(0.8);
+      expect(box.score).not.toBe(own.score);
+    }
     expect(liveTensors()).toBe(before);
   });
 

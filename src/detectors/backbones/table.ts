@@ -1,4 +1,4 @@
-import { cat } from "../../tensor/operators.generated.js";
+import { joinMaps } from "../../nn/byte-map.js";
 import { scope } from "../../tensor/scope.js";
 import type { Tensor } from "../../tensor/tensor.js";
 import type { Block } from "../blocks/conv-block.js";
@@ -46,7 +46,7 @@ export function runRows(
     // A scope for each layer lets the next one reuse its memory while that is still in cache.
     x = scope(() => {
       const input = upsample ? doubled(x) : x;
-      return layers[at]!.forward(join ? cat([input, named.get(join)!], { dim: 1 }) : input);
+      return layers[at]!.forward(join ? joinMaps([input, named.get(join)!]) : input);
     });
     if (name) named.set(name, x);
     if (outputStride) features.push({ map: x, stride: outputStride });

@@ -1,5 +1,5 @@
+import { joinMaps } from "../../nn/byte-map.js";
 import { Module } from "../../nn/module.js";
-import { cat } from "../../tensor/operators.generated.js";
 import type { Tensor } from "../../tensor/tensor.js";
 import { ConvBlock } from "./conv-block.js";
 
@@ -17,6 +17,6 @@ export class ADown extends Module {
   forward(x: Tensor): Tensor {
     const [first, second] = x.avgPool2d([2, 2], { stride: [1, 1] }).chunk(2, { dim: 1 });
     const maxima = second!.maxPool2d([3, 3], { stride: [2, 2], padding: [1, 1] });
-    return cat([this.strided.forward(first!), this.pooled.forward(maxima)], { dim: 1 });
+    return joinMaps([this.strided.forward(first!), this.pooled.forward(maxima)]);
   }
 }

@@ -1,6 +1,8 @@
 // Cross-stage blocks: part of the channels passes through units, and the rest goes around them.
+import { joinMaps } from "../../nn/byte-map.js";
 import { Module, parameter } from "../../nn/module.js";
-import { cat, full } from "../../tensor/operators.generated.js";
+import { Sum } from "../../nn/sum.js";
+import { full } from "../../tensor/operators.generated.js";
 import { scope } from "../../tensor/scope.js";
 import type { Tensor } from "../../tensor/tensor.js";
 import { type Block, ConvBlock, repeated, Sequence } from "./conv-block.js";
@@ -9,6 +11,8 @@ import { type Block, ConvBlock, repeated, Sequence } from "./conv-block.js";
 export type Unit = (channels: number) => Block;
 
 export class Bottleneck extends Module {
+  readonly sum = new Sum();
+
   constructor(
     readonly first: Block,
     readonly second: Block,
@@ -20,7 +24,7 @@ export class Bottleneck extends Module {
   forward(x: Tensor): Tensor {
     return scope(() => {
       const y = this.second.forward(this.first.forward(x));
-      return this.residual ? x.add(y) : y;
+      return this.residual ? this.sum.of(x, y) : y;
     });
   }
 }
@@ -68,7 +72,7 @@ export class Chain extends Module {
   forward(x: Tensor): Tensor {
     const maps = this.split.forward(x).chunk(this.#parts, { dim: 1 });
     for (const unit of this.units) maps.push(scope(() => unit.forward(maps.at(-1)!)));
-    const y = this.merge.forward(cat(maps, { dim: 1 }));
+    const y = this.merge.forward(joinMaps(maps));
     return this.gain ? x.add(y.mul(this.gain.cast(y.dtype).reshape([-1, 1, 1]))) : y;
   }
 }
@@ -79,6 +83,7 @@ export class TwoPaths extends Module {
   readonly bypass: ConvBlock;
   readonly merge: ConvBlock;
   readonly units: Sequence;
+  readonly sum = new Sum();
 
   constructor(
     from: number,
@@ -98,7 +103,7 @@ export class TwoPaths extends Module {
     const joined = scope(() => {
       const [main, shallow] = [this.main.forward(x), this.bypass.forward(x)];
       const deep = this.units.forward(main);
-      return this.join === "add" ? deep.add(shallow) : cat([deep, shallow], { dim: 1 });
+      return this.join === "add" ? this.sum.of(deep, shallow) : joinMaps([deep, shallow]);
     });
     return this.merge.forward(joined);
   }

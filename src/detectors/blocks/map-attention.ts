@@ -1,5 +1,5 @@
+import { joinMaps } from "../../nn/byte-map.js";
 import { Module } from "../../nn/module.js";
-import { cat } from "../../tensor/operators.generated.js";
 import type { Tensor } from "../../tensor/tensor.js";
 import { type Block, ConvBlock, Sequence } from "./conv-block.js";
 
@@ -71,6 +71,6 @@ export class PartialAttention extends Module {
 
   forward(x: Tensor): Tensor {
     const [kept, attended] = this.split.forward(x).chunk(2, { dim: 1 });
-    return this.merge.forward(cat([kept!, this.units.forward(attended!)], { dim: 1 }));
+    return this.merge.forward(joinMaps([kept!, this.units.forward(attended!)]));
   }
 }

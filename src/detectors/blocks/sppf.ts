@@ -1,5 +1,5 @@
+import { joinMaps } from "../../nn/byte-map.js";
 import { Module } from "../../nn/module.js";
-import { cat } from "../../tensor/operators.generated.js";
 import type { Tensor } from "../../tensor/tensor.js";
 import { ConvBlock } from "./conv-block.js";
 
@@ -19,6 +19,6 @@ export class Sppf extends Module {
     while (maps.length < 4) {
       maps.push(maps.at(-1)!.maxPool2d([5, 5], { stride: [1, 1], padding: [2, 2] }));
     }
-    return this.merge.forward(cat(maps, { dim: 1 }));
+    return this.merge.forward(joinMaps(maps));
   }
 }

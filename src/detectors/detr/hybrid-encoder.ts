@@ -1,3 +1,4 @@
+import { joinMaps } from "../../nn/byte-map.js";
 import { Module } from "../../nn/module.js";
 import { cat } from "../../tensor/operators.generated.js";
 import { scope } from "../../tensor/scope.js";
@@ -58,13 +59,13 @@ export class HybridEncoder extends Module {
       let x = attended.reshape([images, rows, columns, width]).permute([0, 3, 1, 2]);
       const laterals = this.topDown.map((block, at) => {
         const lateral = this.laterals[at]!.forward(x);
-        x = scope(() => block.forward(cat([doubled(lateral), maps.pop()!], { dim: 1 })));
+        x = scope(() => block.forward(joinMaps([doubled(lateral), maps.pop()!])));
         return lateral;
       });
       const outputs = [x];
       this.bottomUp.forEach((block, at) => {
         const halved = this.halvings[at]!.forward(outputs[at]!);
-        outputs.push(scope(() => block.forward(cat([halved, laterals.pop()!], { dim: 1 }))));
+        outputs.push(scope(() => block.forward(joinMaps([halved, laterals.pop()!]))));
       });
       return outputs.map((map, at) => ({ map, stride: features[at]!.stride }));
     });

@@ -1,5 +1,6 @@
 import type { PhotoStore } from "../../augment/photo-store.js";
 import { germinatedClasses } from "../../datasets/class-meaning.js";
+import type { Detector } from "../../detectors/detector.js";
 import { precisionCurves } from "../../evaluation/average-precision.js";
 import { evaluateDetections } from "../../evaluation/evaluate.js";
 import { chooseSizeThresholds } from "../../evaluation/size-thresholds.js";
@@ -11,6 +12,7 @@ import { counted } from "../../report/format.js";
 import { trainingReport } from "../../report/training.js";
 import type { Runtime } from "../../tensor/runtime.js";
 import type { Exam } from "../../training/examiner.js";
+import { int8Ranges } from "../../training/int8-ranges.js";
 import type { Learner } from "../../training/learner.js";
 import type { Outcome } from "../../training/loop.js";
 import type { Plan } from "../../training/plan.js";
@@ -72,12 +74,13 @@ export interface FinishedRun {
   simulated?: boolean;
 }
 
-/** A model's thresholds are chosen on its own exam. */
-function cardOf(
+/** A model's thresholds are chosen on its own exam. It leaves the network fused. */
+async function cardOf(
+  network: Detector,
   detector: ModelCard["detector"],
   { photos }: Exam,
-  { plan, data, store }: FinishedRun,
-): ModelCard {
+  { plan, data, store, learner: { runtime } }: FinishedRun,
+): Promise<ModelCard> {
   const { classes, recipe, objectSide } = plan;
   const thresholds = chooseThresholds(photos, classes.length);
   const sizeThresholds = chooseSizeThresholds(photos, thresholds);
@@ -92,6 +95,7 @@ function cardOf(
     ...{ detector, classes, thresholds, sizeThresholds },
     ...{ size: recipe.size, photoSide: typicalPhotoSide(data.labeled), objectSide },
     ...store.depthRule,
+    ranges: await int8Ranges({ detector: network.fuse(), runtime }, plan, store),
     check: data.source === "none" ? undefined : { photos: photos.length, evaluation },
   };
 }
@@ -100,7 +104,7 @@ async function writeDistilled(run: FinishedRun): Promise<TrainingSummary["distil
   const { files, plan, learner, outcome } = run;
   const { distilled } = learner.method;
   if (!distilled) return undefined;
-  const card = cardOf(plan.distilled!, outcome.distilledExam!, run);
+  const card = await cardOf(distilled, plan.distilled!, outcome.distilledExam!, run);
   await modelFile.write(files.distilled, card, distilled.state());
   return {
     detector: card.detector,
@@ -115,7 +119,7 @@ export async function writeResults(run: FinishedRun): Promise<TrainResult> {
   const { files, plan, data, learner, outcome, store, warnings, simulated } = run;
   const { recipe, classes } = plan;
   const { exam, history, clock, status } = outcome;
-  const card = cardOf(plan.detector, exam, run);
+  const card = await cardOf(learner.average, plan.detector, exam, run);
   const { thresholds, sizeThresholds, check } = card;
   await modelFile.write(files.model, card, learner.average.state());
 
@@ -144,7 +148,7 @@ export async function writeResults(run: FinishedRun): Promise<TrainResult> {
     history,
   };
   const unlearned = [data.validation, data.unlabeled].find((photos) => photos.length > 0);
-  const predictor = { detector: learner.average.fuse(), runtime: learner.runtime };
+  const predictor = { detector: learner.average, runtime: learner.runtime };
   const samples = await drawSamples(predictor, card, unlearned ?? data.labeled, store);
   await writeAtomic(
     files.report,

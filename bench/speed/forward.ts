@@ -1,0 +1,89 @@
+// A forward pass on one photo of 640 px, to every candidate's box and scores.
+import { writeFile } from "node:fs/promises";
+import { join } from "node:path";
+import { buildDetector } from "../../src/detectors/build.js";
+import type { DetectorName } from "../../src/detectors/config.js";
+import type { Detector } from "../../src/detectors/detector.js";
+import { toOnnx } from "../../src/inference/onnx/export.js";
+import { measureRanges, useRanges } from "../../src/nn/ranges.js";
+import { noGrad } from "../../src/tensor/autograd.js";
+import { zeros } from "../../src/tensor/operators.generated.js";
+import { chooseRuntime } from "../../src/tensor/runtime.js";
+import { askPeer } from "../harness.js";
+import { type Case, type Contest, medianMs, WARM_UP } from "./contest.js";
+
+const [SIDE, PASSES] = [640, 9];
+
+function fused(name: DetectorName): Detector {
+  const runtime = chooseRuntime({ device: "cpu" });
+  return buildDetector({ name, classCount: 2 }).place(runtime).setTraining(false).fuse();
+}
+
+function ourMs(name: DetectorName, precision?: "fp32" | "int8"): number {
+  const { dtype } = chooseRuntime({ device: "cpu", precision: precision && "fp32" });
+  const detector = fused(name);
+  return noGrad(() => {
+    const image = zeros([1, SIDE, SIDE, 3]).uniform_().cast(dtype).permute([0, 3, 1, 2]);
+    const pass = (): void => noGrad(() => void detector.candidates(detector.forward(image)));
+    if (precision === "int8") useRanges(detector, measureRanges(detector, pass));
+    detector.fuse();
+    const milliseconds = medianMs(PASSES, pass);
+    detector.dispose();
+    return milliseconds;
+  });
+}
+
+async function againstRuntimes(name: DetectorName, folder: string): Promise<Contest> {
+  const [detector, model] = [fused(name), join(folder, `${name}.onnx`)];
+  await writeFile(
+    model,
+    toOnnx(detector, { width: SIDE, height: SIDE }, { thresholds: [1, 1] }, {}),
+  );
+  detector.dispose();
+  const { precision } = chooseRuntime({ device: "cpu" });
+  const peer = (runtime: string) => (): number =>
+    askPeer("forward.py", {
+      runtime,
+      model,
+      precision,
+      side: SIDE,
+      passes: PASSES,
+      warmUp: WARM_UP,
+    });
+  return {
+    unit: "ms",
+    runners: {
+      Plumule: () => ourMs(name),
+      "ONNX Runtime, fp32": peer("onnxruntime"),
+      "OpenVINO, our precision": peer("openvino"),
+    },
+  };
+}
+
+/** What the forward passes could reach at best. */
+function matrixGflops(): number {
+  const [side, { dtype }] = [2048, chooseRuntime({ device: "cpu" })];
+  return noGrad(() => {
+    const square = zeros([side, side]).uniform_().cast(dtype);
+    return (2 * side ** 3) / 1e6 / medianMs(5, () => noGrad(() => void square.matmul(square)));
+  });
+}
+
+export const forwardCases: Record<string, Case> = {
+  "matrix product": () => ({ unit: "GFLOP/s", runners: { libtorch: matrixGflops } }),
+  "forward yolov8n": (folder) => againstRuntimes("yolov8n", folder),
+  "forward rtdetr-soilcuc": (folder) => againstRuntimes("rtdetr-soilcuc", folder),
+  "forward of the RT-DETRs": () => ({
+    unit: "ms",
+    runners: { SoilCuc: () => ourMs("rtdetr-soilcuc"), R18: () => ourMs("rtdetr-r18") },
+  }),
+  ...Object.fromEntries(
+    (["yolov8n", "rtdetr-soilcuc"] as const).map((name) => [
+      `int8 ${name}`,
+      () => ({
+        unit: "ms",
+        runners: { int8: () => ourMs(name, "int8"), default: () => ourMs(name) },
+      }),
+    ]),
+  ),
+};
