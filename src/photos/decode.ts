@@ -1,8 +1,8 @@
 import { closeSync, fstatSync, openSync, readSync } from "node:fs";
-import sharp from "sharp";
+import sharp, { type Metadata, type Sharp, type SharpOptions } from "sharp";
 import type { Size } from "../boxes/box.js";
 import { BY_SERIES, type DepthRule, isDeep, mayBeDeep, seriesBits } from "./depth.js";
-import { MAX_PIXELS, readHeader, unreadable } from "./header.js";
+import { hasSpareBand, MAX_PIXELS, readHeader, unreadable } from "./header.js";
 
 /** RGB, 8 bits a channel, row after row: [height, width, 3]. */
 export interface Pixels extends Size {
@@ -25,9 +25,11 @@ interface Stretch {
   space: string;
 }
 
-async function stretchOf(path: string, rule: DepthRule): Promise<Stretch | undefined> {
-  if (!mayBeDeep(path)) return undefined;
-  const header = await readHeader(path);
+async function stretchOf(
+  path: string,
+  header: Metadata,
+  rule: DepthRule,
+): Promise<Stretch | undefined> {
   const bits = isDeep(header) && (await seriesBits(path, rule));
   if (!bits) return undefined;
   const gain = (header.space.endsWith("16") ? 65535 : 255) / (2 ** bits - 1);
@@ -37,30 +39,42 @@ async function stretchOf(path: string, rule: DepthRule): Promise<Stretch | undef
     : { gain, space: header.space === "scrgb" ? "scrgb" : "srgb" };
 }
 
+function open(source: string, options: SharpOptions): Sharp {
+  return sharp(source, { autoOrient: true, limitInputPixels: MAX_PIXELS, ...options });
+}
+
+function resized(photo: Sharp, size: Size | undefined): Sharp {
+  return size ? photo.resize(size.width, size.height, { fit: "fill", kernel: "linear" }) : photo;
+}
+
+async function pixelsOf(photo: Sharp, space = "srgb"): Promise<Pixels> {
+  const { data, info } = await photo
+    .toColourspace(space)
+    .raw({ depth: "uchar" })
+    .toBuffer({ resolveWithObject: true });
+  return { data, width: info.width, height: info.height };
+}
+
 /** Decodes a photo upright, at exactly `size` if one is given. Transparent parts become white. */
 export async function decodePhoto(
   path: string,
   size?: Size,
   rule: DepthRule = BY_SERIES,
 ): Promise<Pixels> {
-  const stretch = await stretchOf(path, rule);
+  const header = mayBeDeep(path) ? await readHeader(path) : undefined;
+  const stretch = header && (await stretchOf(path, header, rule));
   const decode = async (failOn: "warning" | "error"): Promise<Pixels> => {
     // A colour profile describes the full range, of which a stretched photo used only the foot.
-    const ignoreIcc = stretch !== undefined;
-    const photo = sharp(path, {
-      autoOrient: true,
-      failOn,
-      limitInputPixels: MAX_PIXELS,
-      ignoreIcc,
-    });
-    if (size) photo.resize(size.width, size.height, { fit: "fill", kernel: "linear" });
+    const photo = open(path, { failOn, ignoreIcc: stretch !== undefined });
     if (stretch) photo.linear(stretch.gain);
-    const { data, info } = await photo
-      .flatten({ background: "white" })
-      .toColourspace(stretch?.space ?? "srgb")
-      .raw({ depth: "uchar" })
-      .toBuffer({ resolveWithObject: true });
-    return { data, width: info.width, height: info.height };
+    if (header?.space.startsWith("lab")) photo.pipelineColourspace("srgb");
+    if (!header || !(await hasSpareBand(path, header))) {
+      return pixelsOf(resized(photo, size).flatten({ background: "white" }), stretch?.space);
+    }
+    // Resizing would weigh the colours by the spare band, so that goes first.
+    const { data, ...whole } = await pixelsOf(photo.removeAlpha(), stretch?.space);
+    const raw = { ...whole, channels: 3 } as const;
+    return pixelsOf(resized(sharp(data, { raw, limitInputPixels: false }), size));
   };
   // libjpeg only warns of corrupt data, whereas libtiff warns of every microscope's private tags.
   return decode(/\.tiff?$/i.test(path) ? "error" : "warning")
@@ -68,6 +82,25 @@ export async function decodePhoto(
       HARMLESS.test(error.message) ? decode("error") : Promise.reject(error),
     )
     .catch((error: unknown) => Promise.reject(unreadable(path, error)));
+}
+
+/**
+ * The photo with at least `side` pixels each way, at whichever such size costs least. `span` is the
+ * whole photo at that scale, of which a last fraction of a pixel may be missing.
+ */
+export async function decodeSmall(
+  { path, width, height }: Size & { path: string },
+  side: number,
+): Promise<Pixels & { span: Size }> {
+  const shrink = [8, 4, 2].find((factor) => Math.min(width, height) >= factor * side);
+  if (shrink && /\.jpe?g$/i.test(path)) {
+    // libvips takes options after a name. For a small JPEG, setting up a resize doubles the time.
+    const photo = open(`${path}[shrink=${shrink}]`, { failOn: "warning" }).removeAlpha();
+    const pixels = await pixelsOf(photo).catch(() => undefined);
+    if (pixels) return { ...pixels, span: { width: width / shrink, height: height / shrink } };
+  }
+  const span = { width: side, height: side };
+  return { ...(await decodePhoto(path, span)), span };
 }
 
 /** Throws where any part of the photo fails to decode. */

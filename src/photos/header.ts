@@ -1,8 +1,13 @@
+import { readFile } from "node:fs/promises";
+import readExif from "exif-reader";
 import sharp, { type Metadata } from "sharp";
 import { InputError, messageOf } from "../files/errors.js";
 
 /** An A4 sheet scanned at 2,400 dpi has 560 megapixels. */
 export const MAX_PIXELS = 600e6;
+
+const UNUSUAL_ENCODING =
+  /samples out of range|whole number of bytes|data precision|not (implemented|configured)/;
 
 // libvips would answer from its cache for a file that has since changed, and hold files open.
 sharp.cache(false);
@@ -19,8 +24,8 @@ export function unreadable(path: string, error: unknown): InputError {
   if (cause.includes("pixel limit")) return tooLarge(path);
   if (path.includes("\uFFFD")) return new InputError(`${path}: its name is not UTF-8. Rename it.`);
   return new InputError(
-    cause.includes("samples out of range")
-      ? `${path}: TIFF files of this bit depth are not read. Save it with 8, 16 or 32 bits.`
+    UNUSUAL_ENCODING.test(cause)
+      ? `${path}: this bit depth or compression is not read (${cause}). Save it as a PNG, or as a plain TIFF of 8 or 16 bits.`
       : `${path}: this photo is damaged or unreadable (${cause}). Copy it again or remove it.`,
   );
 }
@@ -35,4 +40,12 @@ export async function readHeader(path: string): Promise<Metadata> {
     throw new InputError(`${path}: this photo has ${header.channels} bands. Save it as RGB.`);
   }
   return header;
+}
+
+/** Whether a TIFF says that its last band is no transparency: near infrared, or a saved selection. */
+export async function hasSpareBand(path: string, { format, hasAlpha }: Metadata): Promise<boolean> {
+  if (format !== "tiff" || !hasAlpha) return false;
+  return readFile(path)
+    .then((bytes) => readExif(bytes).Image?.ExtraSamples === 0)
+    .catch(() => false);
 }

@@ -1,12 +1,12 @@
 // Tells a resized or resaved copy of a photo by its pixels. Tiny thumbnails pick the nearest photo, and
 // larger ones confirm it, since two dishes on one bench differ only in where their seeds lie.
 import type { Size } from "../boxes/box.js";
-import { decodePhoto } from "./decode.js";
+import { decodePhoto, decodeSmall } from "./decode.js";
 
 const COARSE_SIDE = 16;
 const FINE_SIDE = 256;
 /** In 8-bit levels: how far a copy is from its original, overall and in each kind of thumbnail. */
-const SLACK = { brightness: 1, coarseMean: 3.5, fineMost: 32 };
+const SLACK = { brightness: 1, coarseMean: 2.5, fineMost: 32 };
 /** Photos with less contrast than this are blank, and alike without being copies. */
 const LEAST_CONTRAST = 24;
 /** Bounds the search where a fixed camera makes all photos about as bright. */
@@ -23,13 +23,39 @@ async function thumbnail(path: string, side: number): Promise<Uint8Array> {
   return (await decodePhoto(path, { width: side, height: side })).data;
 }
 
+/**
+ * Averages [outer, length, inner] to [outer, COARSE_SIDE, inner], in equal cells of `span`. A value on
+ * a border counts for both sides.
+ */
+function cellMeans(
+  values: ArrayLike<number>,
+  { length, span, inner }: { length: number; span: number; inner: number },
+): Float32Array {
+  const means = new Float32Array((values.length / length) * COARSE_SIDE);
+  for (let slot = 0; slot * inner < means.length; slot++) {
+    const [cell, start] = [slot % COARSE_SIDE, Math.floor(slot / COARSE_SIDE) * length];
+    const from = (cell * span) / COARSE_SIDE;
+    const to = Math.min(length, from + span / COARSE_SIDE);
+    for (let at = Math.floor(from); at < to; at++) {
+      const share = (Math.min(at + 1, to) - Math.max(at, from)) / (to - from);
+      const [source, target] = [(start + at) * inner, slot * inner];
+      for (let k = 0; k < inner; k++) means[target + k]! += share * values[source + k]!;
+    }
+  }
+  return means;
+}
+
+async function coarseThumbnail(photo: Size & { path: string }): Promise<Uint8Array> {
+  const { data, width, height, span } = await decodeSmall(photo, 3 * COARSE_SIDE);
+  const rows = cellMeans(data, { length: height, span: span.height, inner: width * 3 });
+  const cells = cellMeans(rows, { length: width, span: span.width, inner: 3 });
+  return new Uint8Array(new Uint8ClampedArray(cells).buffer);
+}
+
 /** Decodes the whole photo, and so throws where any part of it is damaged. */
-export async function likenessOf({
-  path,
-  width,
-  height,
-}: Size & { path: string }): Promise<Likeness> {
-  const coarse = new Uint8Array(await thumbnail(path, COARSE_SIDE));
+export async function likenessOf(photo: Size & { path: string }): Promise<Likeness> {
+  const { path, width, height } = photo;
+  const coarse = await coarseThumbnail(photo);
   const brightness = coarse.reduce((sum, value) => sum + value, 0) / coarse.length;
   return { path, width, height, coarse, brightness };
 }
