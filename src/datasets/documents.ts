@@ -108,7 +108,7 @@ export function readDocuments(
   photos: PhotoIndex,
 ): ReadDocuments {
   const read: ReadDocuments = {
-    documents: new Map(formats.map((format) => [format, new Map()])),
+    documents: new Map(formats.map((format) => [format, new Map<string, LabelDocument>()])),
     faults: new Map(formats.map((format) => [format, []])),
     unparsed: { json: [], xml: [] },
   };

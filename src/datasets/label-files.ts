@@ -4,6 +4,7 @@ import { InputError } from "../files/errors.js";
 import { refuseAbove } from "../files/limits.js";
 
 const START_BYTES = 2 ** 14;
+const MAX_LINES = 2e6;
 
 /** COCO's own training labels, with outlines on 118,000 photos, take 450 MB. */
 function mostMegabytes(path: string): number {
@@ -33,11 +34,13 @@ export function readStart(path: string): string {
 
 /** Trimmed, with blank lines kept so that positions give line numbers. */
 export function linesOf(text: string): string[] {
-  return text.split(/\r\n?|\n/).map((line) => line.trim());
+  return text.split(/\r\n?|\n/, MAX_LINES + 1).map((line) => line.trim());
 }
 
 export function readLines(path: string): string[] {
-  return linesOf(readLabelText(path));
+  const lines = linesOf(readLabelText(path));
+  if (lines.length <= MAX_LINES) return lines;
+  throw new InputError(`${path}: this file has over ${MAX_LINES / 1e6} million lines. Split it.`);
 }
 
 export const NOT_UTF8 = "this is not UTF-8 text. Save it as UTF-8.";

@@ -1,5 +1,5 @@
 import { readFile, stat } from "node:fs/promises";
-import { parse } from "csv-parse/sync";
+import { type Info, parse } from "csv-parse/sync";
 import { unguardText } from "./csv.js";
 import { InputError, messageOf } from "./errors.js";
 import { refuseAbove } from "./limits.js";
@@ -106,8 +106,8 @@ function textRows(path: string, bytes: Buffer, separator: string, limit?: number
   if (limit === undefined) refuseManyCells(path, bytes, separator);
   const rows: TableRow[] = [];
   let nextLine = 1;
-  const addRow = (record: string[]): undefined => {
-    const line = nextLine++;
+  const addRow = (record: string[], { empty_lines }: Info): undefined => {
+    const line = empty_lines + nextLine++;
     for (const field of record) {
       if (field.includes("\n")) nextLine += field.split("\n").length - 1;
       // Names that lost their letters could merge treatments.
@@ -128,6 +128,7 @@ function textRows(path: string, bytes: Buffer, separator: string, limit?: number
       relax_column_count: true,
       relax_quotes: true,
       ltrim: true,
+      skip_empty_lines: true,
       skip_records_with_error: limit !== undefined,
       to: limit,
       max_record_size: MAX_ROW_BYTES,

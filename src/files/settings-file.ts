@@ -1,6 +1,6 @@
 import { readFile, stat } from "node:fs/promises";
-import { parse } from "yaml";
-import { InputError, messageOf } from "./errors.js";
+import { InputError } from "./errors.js";
+import { parseYaml } from "./yaml.js";
 
 const MOST_MEGABYTES = 1;
 
@@ -17,11 +17,5 @@ export async function readSettingsFile(path: string): Promise<unknown> {
     throw new InputError(`${path}: this is over ${MOST_MEGABYTES} MB, so it holds no settings.`);
   }
   const text = new TextDecoder().decode(await readFile(path));
-  if (text.includes("\0")) throw new InputError(`${path}: save this file as UTF-8 text.`);
-  try {
-    const options = { merge: true, logLevel: "error" } as const;
-    return parse(text.replace(/\r\n?/g, "\n"), withoutBlanks, options) ?? {};
-  } catch (error) {
-    throw new InputError(`${path}: this is not valid YAML. ${messageOf(error)}`.trimEnd());
-  }
+  return parseYaml(path, text, { reviver: withoutBlanks }) ?? {};
 }

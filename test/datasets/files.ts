@@ -1,8 +1,9 @@
 import { mkdirSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
-import { dirname, join, relative } from "node:path";
+import { basename, dirname, join, relative } from "node:path";
 import sharp from "sharp";
 import { onTestFinished } from "vitest";
+import { readDataset } from "../../src/datasets/read.js";
 
 /** Stands for a 100x50 photo that differs from every other. */
 export const PHOTO = Symbol("photo");
@@ -63,4 +64,14 @@ export function coco(images, categories = [{ id: 1, name: "seed" }]) {
     ),
     categories,
   };
+}
+
+/** Reads a set of these files, and describes its photos and problems in lines. */
+export async function read(files, data = ".") {
+  const root = await folderWith(files);
+  const dataset = await readDataset(join(root, data));
+  const problems = dataset.problems.map(
+    ({ file, message, fatal }) => `${fatal ? "fatal " : ""}${basename(file)}: ${message}`,
+  );
+  return { dataset, lines: outline(dataset, root), problems };
 }

@@ -1,24 +1,14 @@
 import { existsSync } from "node:fs";
-import { basename, join } from "node:path";
-import fc from "fast-check";
+import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { readDataset, requireSound } from "../../src/datasets/read.js";
 import { summarize } from "../../src/datasets/summary.js";
-import { coco, folderWith, noise, outline, PHOTO, voc } from "./files.js";
+import { coco, noise, PHOTO, read, voc } from "./files.js";
 
 const LINE = "0 0.2 0.4 0.2 0.4\n";
 const BBOX = { bbox: [10, 10, 20, 20] };
 const OBJECT = ["seed", 10, 10, 30, 30];
 const SEED = "[seed 10 10 30 30]";
-
-async function read(files, data = ".") {
-  const root = await folderWith(files);
-  const dataset = await readDataset(join(root, data));
-  const problems = dataset.problems.map(
-    ({ file, message, fatal }) => `${fatal ? "fatal " : ""}${basename(file)}: ${message}`,
-  );
-  return { dataset, lines: outline(dataset, root), problems };
-}
 
 describe("layouts", () => {
   const roboflow = {
@@ -295,37 +285,6 @@ describe("problems", () => {
       expect(problems).toEqual([expect.stringMatching(/^b\..*damaged/)]);
     },
   );
-
-  test("mangled label files give an input error or sound boxes", async () => {
-    const sound = {
-      "a.txt": LINE,
-      "a.xml": voc([OBJECT]),
-      "a.json": JSON.stringify(coco({ "a.jpg": [BBOX] })),
-      "data.yaml": "train: .\nnames: [seed]\n",
-    };
-    const photo = await noise().jpeg().toBuffer();
-    const insert = fc.constantFrom("", "null", "-", "9e999", "\0", "[]", "<a/>", "\n", '"', "&");
-    await fc.assert(
-      fc.asyncProperty(
-        fc.constantFrom(...Object.entries(sound)),
-        fc.nat(),
-        fc.nat(6),
-        insert,
-        async ([name, text], at, cut, extra) => {
-          const mangled =
-            text.slice(0, at % text.length) + extra + text.slice((at % text.length) + cut);
-          const result = await read({ "a.jpg": photo, [name]: mangled }).catch((error) => {
-            expect(error.name).toBe("InputError");
-          });
-          for (const box of result?.dataset.train[0]?.boxes ?? []) {
-            expect(box.x1 >= 0 && box.x1 < box.x2 && box.x2 <= 100).toBe(true);
-            expect(result.dataset.classes[box.classId]).toBeDefined();
-          }
-        },
-      ),
-      { seed: 1, numRuns: 300 },
-    );
-  });
 });
 
 const shared = join(import.meta.dirname, "../../../shared/data");

@@ -1,10 +1,8 @@
 import { readFile } from "node:fs/promises";
 import { join } from "node:path";
-import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import writeXlsxFile from "write-excel-file/node";
 import { writeCsv } from "../../src/files/csv.js";
-import { InputError } from "../../src/files/errors.js";
 import { readTable } from "../../src/files/table.js";
 import { formatWorkbook } from "../../src/files/workbook.js";
 import { folderWith } from "../datasets/files.js";
@@ -105,32 +103,6 @@ describe("what cannot be read with certainty is named", () => {
     [Buffer.from("d0cf11e0a1b11ae1", "hex"), /old .xls/],
     [Buffer.from("504b0304ffff", "hex"), /cannot be read as a workbook/],
   ])("file %#", (content, message) => expect(read(content)).rejects.toThrow(message));
-
-  test("any bytes give a table or an InputError", async () => {
-    const pieces = fc.constantFrom(
-      "dish",
-      ",",
-      ";",
-      "\t",
-      "\n",
-      "\r",
-      '"',
-      "1",
-      "x",
-      " ",
-      "\0",
-      "(h)",
-    );
-    await fc.assert(
-      fc.asyncProperty(fc.array(pieces, { maxLength: 30, size: "max" }), (parts) =>
-        read(parts.join("")).then(
-          (table) => table.columns.length > 0,
-          (error) => error instanceof InputError,
-        ),
-      ),
-      { seed: 2, numRuns: 200 },
-    );
-  });
 });
 
 describe("written tables", () => {

@@ -20,7 +20,8 @@ const common = z.object({
   label: labelName.optional(),
   frame: text,
   outside: text,
-  group_id: text,
+  // CVAT's number for "in no group" is 0.
+  group_id: text.transform((group) => (group === "0" ? undefined : group)),
 });
 const turned = common.extend({ rotation: labelValue.default(0) });
 const [x, y] = [labelValue, labelValue];

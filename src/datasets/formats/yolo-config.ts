@@ -1,8 +1,8 @@
 import { basename, dirname, join, resolve } from "node:path";
-import { Lexer, parse, stringify } from "yaml";
+import { stringify } from "yaml";
 import { z } from "zod";
-import { InputError, messageOf } from "../../files/errors.js";
-import { MAX_NESTING } from "../../files/limits.js";
+import { InputError } from "../../files/errors.js";
+import { parseYaml } from "../../files/yaml.js";
 import { isPhotoPath, kindOf, listFiles } from "../../photos/find.js";
 import type { ClassList } from "../class-list.js";
 import { SPLITS, type Problem, type Split } from "../dataset.js";
@@ -37,32 +37,9 @@ export function isYaml(path: string): boolean {
   return /\.ya?ml$/i.test(path);
 }
 
-/** Counts the levels that open within a line. Those that take a line each soon fill the file. */
-function isNestedTooDeep(text: string): boolean {
-  let [brackets, dashes] = [0, 0];
-  for (const token of new Lexer().lex(text)) {
-    if (token === "[" || token === "{") brackets++;
-    else if (token === "]" || token === "}") brackets--;
-    else if (token === "-" || token === "?") dashes++;
-    else if (token.endsWith("\n")) dashes = 0;
-    if (brackets + dashes > MAX_NESTING) return true;
-  }
-  return false;
-}
-
 export function readYoloConfig(file: string): YoloConfig {
-  const text = readLabelText(file);
-  if (text.includes("\0")) throw new InputError(`${file}: ${NOT_UTF8}`);
-  if (isNestedTooDeep(text)) {
-    throw new InputError(`${file}: this is nested over ${MAX_NESTING} deep. Give a data.yaml.`);
-  }
-  let content: unknown;
-  try {
-    // Under the failsafe schema, classes named `no` or `007` stay as they were typed.
-    content = parse(text.replace(/\r\n?/g, "\n"), { schema: "failsafe", logLevel: "error" });
-  } catch (error) {
-    throw new InputError(`${file}: this is not valid YAML. ${messageOf(error).split(":\n")[0]}`);
-  }
+  // Classes named `no` or `007` must stay as they were typed.
+  const content = parseYaml(file, readLabelText(file), { schema: "failsafe" });
   const { data, error } = schema.safeParse(content);
   if (!data) {
     const { path, message } = error.issues[0]!;
