@@ -30,7 +30,10 @@ detectors:
   - detector: rtdetr-soilcuc
     fullScale: *rtdetr
   - detector: deformable-detr
-    fullScale: { <<: *rtdetr, learningRate: 0.0002 }
+    fullScale:
+      <<: *rtdetr
+      learningRate: 0.0002
+      network: { queries: 300, matches: 1, dropout: 0.1 }
   - detector: yolov5m
     fullScale: &yolo { optimizer: sgd, learningRate: 0.01, warmUp: 0.03, cooldown: 1 }
   - detector: yolov8m

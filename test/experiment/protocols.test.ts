@@ -1,6 +1,8 @@
 import { beforeAll, expect, test } from "vitest";
+import { readSettingsFile } from "../../src/files/settings-file.js";
 import { experiment, listProtocols, planExperiment } from "../../src/index.js";
 import { learningRateAt } from "../../src/training/schedule.js";
+import { findExperimentFile } from "../../src/workflows/experiment/protocols.js";
 import { scratchFolder } from "../scratch.js";
 import { tinyDishes } from "./dishes.js";
 
@@ -30,14 +32,33 @@ test("these are all the protocols", async () => {
   expect((await listProtocols()).map(({ name }) => name)).toEqual(Object.keys(SIZES));
 });
 
-test.each(Object.entries(SIZES))("%s runs end to end", async (config, [runs, rows]) => {
-  expect((await planExperiment(optionsFor(config))).runs).toHaveLength(runs);
-  const labeled = config === "kd-ssgd" ? [0.1] : undefined;
-  const small = { labeled, seeds: 1, minutes: 0.01, out: scratchFolder() };
-  const result = await experiment({ ...optionsFor(config), ...small });
-  expect(result.status).toBe("finished");
+test.each(Object.entries(SIZES))("%s runs end to end", async (name, [runs, rows]) => {
+  expect((await planExperiment(optionsFor(name))).runs).toHaveLength(runs);
+  // The published settings, for as many steps as pass every burn-in.
+  const file = await readSettingsFile(await findExperimentFile(name));
+  const fullScale = { ...file.fullScale, size: 64 };
+  const config = { ...file, fullScale, epochs: undefined, steps: 2, network: { width: 1 / 16 } };
+  const labeled = name === "kd-ssgd" ? [0.1] : undefined;
+  const result = await experiment({
+    ...optionsFor(name),
+    config,
+    labeled,
+    seeds: 1,
+    out: scratchFolder(),
+  });
+  expect(new Set(result.runs.map(({ status, steps }) => `${status} ${steps}`))).toEqual(
+    new Set(["finished 2"]),
+  );
   expect(result.rows.filter(({ map }) => map.mean !== null)).toHaveLength(rows);
-  expect(result.warnings.join()).toMatch(/1\/16 of their width/);
+});
+
+test("a budget of minutes narrows a protocol's networks, and says so", async () => {
+  const { runs, warnings } = await planExperiment({
+    ...optionsFor("soilcuc-ablation"),
+    minutes: 1,
+  });
+  expect(runs.map(({ recipe }) => recipe.network.width)).toEqual(Array(5).fill(1 / 4));
+  expect(warnings.join()).toMatch(/1\/4 of their width/);
 });
 
 test("KD-SSGD has its paper's recipe, until it is scaled", async () => {

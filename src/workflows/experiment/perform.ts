@@ -4,6 +4,7 @@ import { join } from "node:path";
 import { InputError } from "../../files/errors.js";
 import type { Monitored, OnProgress } from "../../files/progress.js";
 import { StoredJson } from "../../files/stored.js";
+import { counted, fixed } from "../../report/format.js";
 import { type Measures, type RunResult, runResultSchema } from "../../stats/experiment.js";
 import { startEngine } from "../../tensor/engine.js";
 import { chooseRuntime } from "../../tensor/runtime.js";
@@ -38,12 +39,14 @@ async function performRun(
   run: PlannedRun,
   schedule: Schedule,
   out: string,
-  monitor: Monitored,
+  { onProgress, signal }: Monitored & { onProgress: OnProgress },
 ): Promise<RunResult | undefined> {
   const { design, scale } = schedule;
   const { training, test } = await schedule.photosOf(run);
   const folder = join(out, run.folder);
-  const common = { ...design.runtime, ...monitor };
+  // A run's own notes would call it unchecked, and bury the list of runs.
+  const withoutNotes: OnProgress = (event) => event.kind !== "note" && onProgress(event);
+  const common = { ...design.runtime, onProgress: withoutNotes, signal };
   // A run that has begun remembers its settings, even if the data has moved since.
   const settings = !existsSync(runFiles(folder).settings) && {
     ...{ ...run.recipe, ...scale.budget, labeled: run.labels },
@@ -72,6 +75,8 @@ async function performRun(
     photos: { ...trained.photos, test: tested },
   });
   await scoresFile.write(scoresPath(out, run), result);
+  const text = `  mAP ${fixed(model.map, 3)} on ${counted(tested, "test photo")}, after ${counted(steps, "step")}.`;
+  onProgress({ kind: "note", text });
   return result;
 }
 
