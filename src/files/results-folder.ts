@@ -41,9 +41,10 @@ async function realPathIfAny(path: string): Promise<string | undefined> {
 }
 
 /**
- * Replaces the results of `command` in `folder`, whose lock the caller holds. Where one of the
- * `inputs`, or any file that Plumule did not write, has a result's name, it is kept, and the result
- * goes beside it as `counts.plumule.csv`. Results that this run no longer gives are removed.
+ * Replaces the results of `command` in `folder`, whose lock the caller holds. Any other file with a
+ * result's name is kept, and the result goes beside it as `counts.plumule.csv`: one of the `inputs`,
+ * another command's result, or a file that the user made or edited. Results that this run no longer
+ * gives are removed.
  */
 export async function replaceResults(
   folder: string,
@@ -54,18 +55,14 @@ export async function replaceResults(
   const inputPaths = new Set(await Promise.all(inputs.map(realPathIfAny)));
   const ledger = new Map<string, Entry>();
   const replaceable = new Set<string>();
-  const leftOver = new Set<string>();
   for (const entry of await readLedger(folder)) {
     const path = await realPathIfAny(join(folder, entry.name));
-    if (!path) continue;
-    const isEdited = sha256(await readFile(path)) !== entry.sha256;
-    const isInput = inputPaths.has(path);
-    // A result that was corrected and fed back in is the user's from then on.
-    if (isEdited && isInput) continue;
+    if (!path || sha256(await readFile(path)) !== entry.sha256) continue;
     ledger.set(entry.name, entry);
-    if (!isInput) replaceable.add(entry.name);
-    if (!isInput && !isEdited && entry.command === command) leftOver.add(entry.name);
+    if (entry.command === command && !inputPaths.has(path)) replaceable.add(entry.name);
   }
+  const earlier = [...ledger.values()];
+  const leftOver = new Set(replaceable);
 
   const paths: string[] = [];
   const notes: string[] = [];
@@ -79,20 +76,20 @@ export async function replaceResults(
       name = file.name.replace(/\.\w+$/, `.plumule${tries > 1 ? `-${tries}` : ""}$&`);
     }
     if (name !== file.name) {
-      notes.push(`${join(folder, file.name)} is yours and was kept; the result is ${name}.`);
+      notes.push(`${join(folder, file.name)} was kept as it is; the new result is ${name}.`);
     }
     ledger.set(name, { name, command, sha256: sha256(file.content) });
     leftOver.delete(name);
     paths.push(join(folder, name));
   }
 
-  // The ledger goes first, so that a run cut short still knows its files the next time.
-  await writeJson(join(folder, LEDGER), [...ledger.values()]);
+  // A run that is cut short leaves old and new files, and must know both the next time.
+  await writeJson(join(folder, LEDGER), [...earlier, ...ledger.values()]);
   for (const [at, { content }] of files.entries()) await writeAtomic(paths[at]!, content);
   for (const name of leftOver) {
     await rm(join(folder, name));
     ledger.delete(name);
   }
-  if (leftOver.size > 0) await writeJson(join(folder, LEDGER), [...ledger.values()]);
+  await writeJson(join(folder, LEDGER), [...ledger.values()]);
   return { paths, notes };
 }

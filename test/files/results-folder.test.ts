@@ -61,3 +61,26 @@ test("a result that was corrected and fed back in stays the user's", async () =>
   await write(folder, { "counts.csv": "3" });
   expect(await contents(folder)).toEqual({ "counts.csv": "corrected", "counts.plumule.csv": "3" });
 });
+
+test("another command's result and an edited one are kept", async () => {
+  const folder = await folderWith({});
+  await write(folder, { "report.html": "trial" }, { command: "trial" });
+  await write(folder, { "report.html": "1", "a.csv": "1" });
+  await writeFile(join(folder, "a.csv"), "edited");
+  await write(folder, { "report.html": "2", "a.csv": "2" });
+  expect(await contents(folder)).toEqual({
+    ...{ "report.html": "trial", "report.plumule.html": "2" },
+    ...{ "a.csv": "edited", "a.plumule.csv": "2" },
+  });
+});
+
+test("a run that was cut short is replaced whole by the next", async () => {
+  const folder = await folderWith({});
+  await write(folder, { "a.csv": "1", "b.csv": "1" });
+  const unwritable = { "a.csv": "2", "figures/x.svg": "2", "b.csv": "2" };
+  await writeFile(join(folder, "figures"), "in the way");
+  await expect(write(folder, unwritable)).rejects.toThrow();
+  expect(await contents(folder)).toMatchObject({ "a.csv": "2", "b.csv": "1" });
+  await write(folder, { "a.csv": "3", "b.csv": "3" });
+  expect(await contents(folder)).toEqual({ "a.csv": "3", "b.csv": "3", figures: "in the way" });
+});
