@@ -1,3 +1,4 @@
+import { createHash } from "node:crypto";
 import { open, readFile } from "node:fs/promises";
 import { z } from "zod";
 import { writeAtomic } from "../files/atomic.js";
@@ -80,9 +81,13 @@ export async function readSafetensorsHeader(path: string): Promise<SafetensorsHe
   }
 }
 
+function digestOfBlocks(blocks: readonly Uint8Array[]): string {
+  return blocks.reduce((hash, block) => hash.update(block), createHash("sha256")).digest("hex");
+}
+
 /** The caller owns the tensors. */
 export async function readSafetensors(path: string): Promise<State> {
-  const { entries, dataStart } = await readSafetensorsHeader(path);
+  const { metadata, entries, dataStart } = await readSafetensorsHeader(path);
   const strange = Object.values(entries).find(({ dtype }) => !isKnown(dtype));
   if (strange) {
     throw new InputError(
@@ -90,6 +95,10 @@ export async function readSafetensors(path: string): Promise<State> {
     );
   }
   const data = (await readFile(path)).subarray(dataStart);
+  // A copy that broke off may have its full length, and weights of zero would find nothing.
+  if (metadata.dataDigest && metadata.dataDigest !== digestOfBlocks([data])) {
+    throw new InputError(`${path}: its weights have changed since it was written. Copy it again.`);
+  }
   return new Map(
     Object.entries(entries).map(([name, { dtype, shape, data_offsets: offsets }]) => [
       name,
@@ -107,7 +116,7 @@ export async function writeSafetensors(
   state: State,
   metadata: Record<string, string>,
 ): Promise<void> {
-  const header: Record<string, unknown> = { __metadata__: metadata };
+  const header: Record<string, unknown> = {};
   let end = 0;
   const blocks = [...state].map(([name, tensor]) => {
     const dtype = Object.entries(elementTypes).find(([, type]) => type.dtype === tensor.dtype)?.[0];
@@ -116,7 +125,12 @@ export async function writeSafetensors(
     header[name] = { dtype, shape: tensor.shape, data_offsets: [end, (end += bytes.length)] };
     return bytes;
   });
-  const json = Buffer.from(JSON.stringify(header));
+  const json = Buffer.from(
+    JSON.stringify({
+      __metadata__: { ...metadata, dataDigest: digestOfBlocks(blocks) },
+      ...header,
+    }),
+  );
   // Spaces align the data, as the format advises.
   const padding = Buffer.alloc(-json.length & 7, " ");
   const length = Buffer.alloc(LENGTH_BYTES);
