@@ -10,7 +10,7 @@ import { planTrial } from "../src/simulate/plan.js";
 import { renderFrame } from "../src/simulate/render.js";
 import { SIMULATED_CLASSES } from "../src/simulate/truth.js";
 import { Detections, type CachedPhoto } from "../src/workflows/trial/detections.js";
-import { PhotoCache } from "../src/workflows/trial/photo-cache.js";
+import { PhotoCache } from "../src/workflows/photo-cache.js";
 import { runTrial } from "../src/workflows/trial/trial.js";
 import { benchPath, inScratchFolder, machine, readResults, saveResults } from "./harness.js";
 import { noisyDetections } from "./trial/noisy-detections.js";

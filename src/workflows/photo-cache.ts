@@ -11,7 +11,7 @@ import {
 import { dirname, join, relative } from "node:path";
 import { setImmediate } from "node:timers/promises";
 import { deserialize, serialize } from "node:v8";
-import { explainWriteError } from "../../files/errors.js";
+import { explainWriteError } from "../files/errors.js";
 
 export const CACHE_FOLDER = ".cache";
 

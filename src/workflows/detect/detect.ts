@@ -6,7 +6,7 @@ import { resizeBox, scaledPhoto } from "../../augment/patch.js";
 import type { Detection } from "../../boxes/box.js";
 import { LABEL_FORMATS } from "../../datasets/dataset.js";
 import { commonFolder } from "../../datasets/write.js";
-import { countedDetections, lowestThreshold } from "../../evaluation/counted.js";
+import { countedDetections, lowestThreshold, type Thresholds } from "../../evaluation/counted.js";
 import { countByClass } from "../../evaluation/matching.js";
 import { streamAtomic, writeAtomic } from "../../files/atomic.js";
 import { formatCsvRows, type Value } from "../../files/csv.js";
@@ -14,6 +14,7 @@ import { digestOf } from "../../files/digest.js";
 import { InputError } from "../../files/errors.js";
 import { withFolderLock } from "../../files/lock.js";
 import type { Monitored } from "../../files/progress.js";
+import { version } from "../../files/version.js";
 import type { DetectedPhoto } from "../../inference/detect-photos.js";
 import { type ModelCard, readModelCard } from "../../inference/model-card.js";
 import { decodePhoto } from "../../photos/decode.js";
@@ -23,7 +24,8 @@ import { inferenceFields } from "../engine-options.js";
 import { parseOptions } from "../options.js";
 import { detectShare } from "../shards/detect-share.js";
 import { asFlags, runShard } from "../shards/record.js";
-import { type Shard, shardField, type Share, shareOf } from "../shards/shard.js";
+import { type Shard, shardField, shardFolder, type Share, shareOf } from "../shards/shard.js";
+import { type Finding, withFindings } from "./journal.js";
 import { spoolLine } from "./label-spool.js";
 import { type DetectOutcome, shardFiles } from "./merge.js";
 import {
@@ -57,6 +59,8 @@ export type DetectOptions = z.input<typeof optionsSchema> & Monitored;
 interface Search extends z.output<typeof optionsSchema>, Monitored {
   card: ModelCard;
   paths: string[];
+  /** What decides the results besides the photos, under the names that the user is told. */
+  job: Record<string, unknown>;
   /** A photo's name in the results. */
   nameOf: (path: string) => string;
 }
@@ -88,49 +92,80 @@ async function drawPhoto(
   );
 }
 
-async function searchInto(write: Writers, search: Search, share: Share): Promise<Tally> {
-  const { card, minScore, onProgress } = search;
-  const { classes } = card;
-  const thresholds = minScore === undefined ? card : { thresholds: classes.map(() => minScore) };
-  const options = { ...search, minScore: lowestThreshold(thresholds) };
-  const totals = classes.map(() => 0);
-  const damaged: string[] = [];
+function thresholdsOf({ card, minScore }: Search): Thresholds {
+  return minScore === undefined ? card : { thresholds: card.classes.map(() => minScore) };
+}
+
+/** The objects that are counted, and the boxes that are listed. */
+function select(found: Detection[], search: Search): Record<"objects" | "boxes", Detection[]> {
+  const objects = countedDetections(found, thresholdsOf(search));
+  return { objects, boxes: search.minScore === undefined ? objects : found };
+}
+
+async function* findAndDraw(search: Search, share: Share): AsyncGenerator<Finding> {
+  const options = { ...search, minScore: lowestThreshold(thresholdsOf(search)) };
   for await (const photo of detectShare(search.model, share, options)) {
+    if ("error" in photo) {
+      search.onProgress?.({ kind: "warning", text: photo.error });
+      yield photo;
+      continue;
+    }
+    const { path, width, height, detections } = photo;
+    if (search.draw) {
+      const name = search.nameOf(path);
+      await writeAtomic(
+        join(search.out, DRAWN_FOLDER, /\.jpg$/.test(name) ? name : `${name}.jpg`),
+        await drawPhoto(photo, select(detections, search).boxes, search.card.classes),
+      );
+    }
+    yield { path, width, height, detections };
+  }
+}
+
+async function tabulate(
+  write: Writers,
+  search: Search,
+  findings: Iterable<Finding>,
+): Promise<Tally> {
+  const { classes } = search.card;
+  const tally: Tally = { photos: 0, totals: classes.map(() => 0), damaged: [] };
+  for (const photo of findings) {
     const name = search.nameOf(photo.path);
     if ("error" in photo) {
-      onProgress?.({ kind: "warning", text: photo.error });
-      if (damaged.push(photo.path) === search.paths.length) throw new InputError(photo.error);
+      if (tally.damaged.push(photo.path) === search.paths.length) throw new InputError(photo.error);
       await write.counts(formatCsvRows([[name, ...classes.map(() => null), null]]));
       continue;
     }
-    const objects = countedDetections(photo.detections, thresholds);
-    const boxes = minScore === undefined ? objects : photo.detections;
+    const { objects, boxes } = select(photo.detections, search);
     const counts = countByClass(objects, classes.length);
-    counts.forEach((count, classId) => (totals[classId]! += count));
+    tally.photos++;
+    counts.forEach((count, classId) => (tally.totals[classId]! += count));
     await write.counts(formatCsvRows([[name, ...counts, objects.length]]));
     await write.detections(formatCsvRows(boxes.map((box) => detectionRow(name, box, classes))));
     if (search.format) await write.spool(spoolLine({ ...photo, name, boxes }));
-    if (search.draw) {
-      const path = join(search.out, DRAWN_FOLDER, /\.jpg$/.test(name) ? name : `${name}.jpg`);
-      await writeAtomic(path, await drawPhoto(photo, boxes, classes));
-    }
   }
-  return { photos: share.own.length - damaged.length, totals, damaged };
+  return tally;
 }
 
-/** Writes the tables and the spool of boxes as it goes, and holds none of them in memory. */
+/** Writes the tables and the spool of boxes, and holds none of them in memory. */
 function searchPhotos(search: Search, share: Share): Promise<Tally> {
   const { out, shard, card } = search;
   const [files, headers] = [tablePaths(out, shard), tableHeaders(card.classes)];
-  return streamAtomic(files.counts, (counts) =>
-    streamAtomic(files.detections, (detections) =>
-      streamAtomic(spoolPath(out, shard), async (spool) => {
-        await counts(headers.counts);
-        await detections(headers.detections);
-        return searchInto({ counts, detections, spool }, search, share);
-      }),
-    ),
-  );
+  const journal = {
+    folder: shard ? shardFolder(out, shard) : out,
+    job: digestOf([search.job, version]),
+  };
+  const writeTables = (findings: Iterable<Finding>): Promise<Tally> =>
+    streamAtomic(files.counts, (counts) =>
+      streamAtomic(files.detections, (detections) =>
+        streamAtomic(spoolPath(out, shard), async (spool) => {
+          await counts(headers.counts);
+          await detections(headers.detections);
+          return tabulate({ counts, detections, spool }, search, findings);
+        }),
+      ),
+    );
+  return withFindings(journal, share, (rest) => findAndDraw(search, rest), writeTables);
 }
 
 function searchAll(search: Search): Promise<Tally> {
@@ -147,12 +182,8 @@ function searchAll(search: Search): Promise<Tally> {
 }
 
 async function searchShard(search: Search, shard: Shard): Promise<Tally> {
-  const { out, card, paths, format, minScore, draw = false, size, precision } = search;
-  const job = {
-    model: digestOf([await readFile(search.model)]),
-    "photo list": digestOf(paths.map(search.nameOf)),
-    ...asFlags({ format, minScore, draw, size, precision }),
-  };
+  const { out, card, paths, format } = search;
+  const job = { ...search.job, "photo list": digestOf(paths.map(search.nameOf)) };
   return runShard(out, { shard, command: "detect", job }, async (): Promise<DetectOutcome> => {
     const tally = await searchPhotos(search, shareOf(paths, shard));
     const bytes = shardFiles(out, shard, format).map((path) => statSync(path).size);
@@ -191,7 +222,13 @@ export async function detect({
       `${drawnFolder}: this folder holds your own photos. Choose another --out.`,
     );
   }
-  const search = { ...options, onProgress, signal, card, paths, nameOf: await photoNamer(photos) };
+  const { format, minScore, draw = false, size, precision } = options;
+  const job = {
+    model: digestOf([await readFile(options.model)]),
+    ...asFlags({ format, minScore, draw, size, precision }),
+  };
+  const nameOf = await photoNamer(photos);
+  const search = { ...options, onProgress, signal, card, paths, job, nameOf };
   return resultOf(
     await (shard ? searchShard(search, shard) : searchAll(search)),
     card.classes,

@@ -5,7 +5,7 @@ import type { GivenRegion } from "./dishes.js";
 import type { Messages } from "./messages.js";
 import type { TrialModel } from "./model.js";
 import type { TrialSettings } from "./options.js";
-import type { PhotoCache } from "./photo-cache.js";
+import type { PhotoCache } from "../photo-cache.js";
 
 /** What every step of one run of a trial works with. */
 export interface TrialContext {

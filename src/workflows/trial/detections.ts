@@ -3,7 +3,7 @@ import { verifyPhoto } from "../../photos/decode.js";
 import { seriesBits } from "../../photos/depth.js";
 import { measureClarity, type Clarity } from "../../tracking/clarity.js";
 import type { TrialModel } from "./model.js";
-import type { PhotoCache } from "./photo-cache.js";
+import type { PhotoCache } from "../photo-cache.js";
 
 const FIELDS = 7;
 
@@ -52,8 +52,8 @@ export class Detections {
   ) {}
 
   /** Runs the model on those photos that it has not seen. */
-  async update(paths: readonly string[], earlier?: readonly string[]): Promise<void> {
-    const unseen: string[] = [];
+  async update(paths: readonly string[], earlier: readonly string[] = []): Promise<void> {
+    const [seen, unseen]: [string[], string[]] = [[], []];
     for (const path of paths) {
       const cached = this.cache.get(path);
       // A photo can become readable without changing, as when its permissions are put right.
@@ -67,10 +67,11 @@ export class Detections {
       // New frames can show that a 16-bit series uses more bits than its first ones did.
       const isRescaled =
         cached && "boxes" in cached && cached.bits !== (await seriesBits(path, this.model.card));
-      if (!cached || hasRecovered || isRescaled) unseen.push(path);
+      (!cached || hasRecovered || isRescaled ? unseen : seen).push(path);
     }
     if (unseen.length === 0) return;
-    for await (const photo of this.model.detect(unseen, earlier)) {
+    // A run that goes on must take the scale that its first photos set.
+    for await (const photo of this.model.detect(unseen, [...earlier, ...seen])) {
       this.newPhotos++;
       if ("error" in photo) {
         this.cache.set(photo.path, { error: photo.error });

@@ -6,7 +6,7 @@ import { outcomeOf, spoiltShard } from "../shards/gather.js";
 import type { ShardRecord } from "../shards/record.js";
 import { readTrialInputs } from "./inputs.js";
 import type { TrialOptions } from "./options.js";
-import type { CacheFile } from "./photo-cache.js";
+import type { CacheFile } from "../photo-cache.js";
 import type { TrialResult } from "./results.js";
 import { shardCache, trialOutcomeSchema } from "./shard.js";
 import { scoreTrial } from "./trial.js";

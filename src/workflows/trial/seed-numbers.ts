@@ -4,7 +4,7 @@ import { z } from "zod";
 import { distance, type Point } from "../../boxes/box.js";
 import { writeAtomic } from "../../files/atomic.js";
 import { PointGrid } from "../../tracking/grid.js";
-import { CACHE_FOLDER } from "./photo-cache.js";
+import { CACHE_FOLDER } from "../photo-cache.js";
 
 /** By dish: x and y of seed 1, of seed 2 and so on. */
 const ledgerSchema = z.array(z.tuple([z.string(), z.array(z.number())]));

@@ -11,7 +11,7 @@ import { type CachedPhoto, Detections } from "./detections.js";
 import { readTrialInputs } from "./inputs.js";
 import { detectionsCacheName, type TrialModel } from "./model.js";
 import type { TrialOptions, TrialSettings } from "./options.js";
-import { cacheFile, type CacheFile, PhotoCache } from "./photo-cache.js";
+import { cacheFile, type CacheFile, PhotoCache } from "../photo-cache.js";
 
 export interface TrialShardResult {
   kind: "shard";

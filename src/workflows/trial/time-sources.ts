@@ -3,7 +3,7 @@ import { InputError } from "../../files/errors.js";
 import { headerKey, readTable, type Table } from "../../files/table.js";
 import { exifTime } from "../../photos/capture-time.js";
 import pMap from "p-map";
-import { PhotoCache } from "./photo-cache.js";
+import { PhotoCache } from "../photo-cache.js";
 import { PHOTO_COLUMN, rowsByPhoto } from "./photo-names.js";
 import type { Series, Shot } from "./series.js";
 

@@ -9,7 +9,7 @@ import { readTrialInputs, type TrialInputs } from "./inputs.js";
 import { detectionsCacheName, type TrialModel } from "./model.js";
 import type { TrialOptions, TrialShardOptions } from "./options.js";
 import type { TrialExtras } from "./outputs.js";
-import { type CacheFile, PhotoCache } from "./photo-cache.js";
+import { type CacheFile, PhotoCache } from "../photo-cache.js";
 import { seriesOf, unitsOf } from "./plan.js";
 import type { TrialResult } from "./results.js";
 import { runTrialShard, type TrialShardResult } from "./shard.js";
