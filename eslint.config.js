@@ -5,6 +5,7 @@ import ts from "typescript-eslint";
 // A folder of src/ may import only from the folders listed after it.
 const layers = [
   "cli",
+  "studio",
   "workflows",
   "report",
   "simulate",
@@ -26,7 +27,7 @@ const layers = [
   "files",
 ];
 const engine = ["training", "methods", "inference", "detectors", "augment", "nn", "tensor"];
-const mayUseEngine = ["cli", "workflows", ...engine];
+const mayUseEngine = ["cli", "studio", "workflows", ...engine];
 
 const importRules = layers.map((layer, position) => {
   const above = layers.slice(0, position).map((name) => ({
@@ -40,7 +41,7 @@ const importRules = layers.map((layer, position) => {
   }));
   const patterns = mayUseEngine.includes(layer) ? above : [...above, ...engineFree];
   return {
-    files: [`src/${layer}/**/*.ts`],
+    files: [`src/${layer}/**/*.{ts,tsx}`],
     rules: { "@typescript-eslint/no-restricted-imports": ["error", { patterns }] },
   };
 });
@@ -50,7 +51,7 @@ export default defineConfig(
   js.configs.recommended,
   ts.configs.recommended,
   {
-    files: ["src/**/*.ts", "bench/**/*.ts", "scripts/**/*.ts"],
+    files: ["src/**/*.{ts,tsx}", "bench/**/*.ts", "scripts/**/*.ts"],
     extends: [ts.configs.recommendedTypeChecked],
     languageOptions: { parserOptions: { projectService: true } },
     rules: {

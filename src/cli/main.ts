@@ -15,6 +15,7 @@ import { addExportCommand } from "./commands/export.js";
 import { addInfoCommand } from "./commands/info.js";
 import { addMergeCommand } from "./commands/merge.js";
 import { addSetupCommand } from "./commands/setup.js";
+import { addStudioCommand } from "./commands/studio.js";
 import { addTrainCommand } from "./commands/train.js";
 import { clearProgress } from "./output.js";
 
@@ -24,6 +25,7 @@ const program = new Command("plumule")
   .showHelpAfterError("Add --help to see the options.");
 
 addDemoCommand(program);
+addStudioCommand(program);
 addSetupCommand(program);
 addCheckCommand(program);
 addConvertCommand(program);

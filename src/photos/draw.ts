@@ -1,18 +1,7 @@
 import sharp, { type OverlayOptions } from "sharp";
 import { area, clipBox, type Box, type LabeledBox } from "../boxes/box.js";
 import type { Pixels } from "./decode.js";
-
-/** Okabe and Ito's colours, which stay apart under colour blindness, with white for their black. */
-export const PALETTE: readonly string[] = [
-  "#e69f00",
-  "#56b4e9",
-  "#f0e442",
-  "#cc79a7",
-  "#009e73",
-  "#d55e00",
-  "#0072b2",
-  "#ffffff",
-];
+import { classColor } from "./palette.js";
 
 /** Past this many boxes, captions would hide the objects, and the legend alone names classes. */
 const MAX_CAPTIONS = 40;
@@ -21,10 +10,6 @@ const MAX_NAME_LENGTH = 40;
 const CHARACTER_WIDTH = 0.62;
 
 type DrawnBox = LabeledBox & { score?: number };
-
-export function classColor(classId: number): string {
-  return PALETTE[classId % PALETTE.length]!;
-}
 
 /** Paints into the pixels, which unlike an SVG overlay costs nothing for the photo's empty parts. */
 function outline(pixels: Pixels, box: Box, thickness: number, color: Buffer): void {

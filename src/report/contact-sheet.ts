@@ -10,7 +10,7 @@ import {
 import { summarize } from "../datasets/summary.js";
 import { commonFolder } from "../datasets/write.js";
 import { groupBy } from "../lists/group.js";
-import { classColor, PALETTE } from "../photos/draw.js";
+import { classColor, PALETTE } from "../photos/palette.js";
 import { dataTable, facts, note } from "./blocks.js";
 import { counted } from "./format.js";
 import { renderPage, type Section } from "./page.js";

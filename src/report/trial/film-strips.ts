@@ -22,7 +22,7 @@ export interface FilmStrip {
 const TILES = 8;
 const TILE_PX = 112;
 /** The side of a tile in seed diameters, which leaves room for a young root. */
-const TILE_DIAMETERS = 2.4;
+export const TILE_DIAMETERS = 2.4;
 
 const STYLE = html`<style>
   .strip {
@@ -69,7 +69,12 @@ export function looksToShow(count: number, event: number | undefined): number[] 
 }
 
 /** Cuts a square out of the pixels, with grey for what lies outside them. */
-function cut({ data, width, height }: Pixels, left: number, top: number, side: number): Uint8Array {
+export function cutSquare(
+  { data, width, height }: Pixels,
+  left: number,
+  top: number,
+  side: number,
+): Uint8Array {
   const square = new Uint8Array(side * side * 3).fill(128);
   const [from, to] = [Math.max(0, left), Math.min(width, left + side)];
   for (let y = Math.max(0, top); from < to && y < Math.min(height, top + side); y++) {
@@ -92,7 +97,7 @@ async function tilesOf(path: string, frames: readonly StripFrame[]): Promise<Con
     frames,
     async ({ x, y, radius, hours, germinated }) => {
       const side = Math.ceil(2 * radius * TILE_DIAMETERS * scale);
-      const square = cut(
+      const square = cutSquare(
         pixels,
         Math.round(x * scale - side / 2),
         Math.round(y * scale - side / 2),

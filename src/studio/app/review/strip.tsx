@@ -1,0 +1,121 @@
+import type { VNode } from "preact";
+import { useLayoutEffect, useRef } from "preact/hooks";
+import { hoursText } from "../../../report/trial/seed-status.js";
+import type { Outcome } from "../../../tracking/dish.js";
+import type { Verdict } from "../../../workflows/project/review.js";
+import { useShortcuts } from "../hooks.js";
+import { Choices } from "../parts/controls.js";
+import { Thumbnail } from "../parts/thumbnail.js";
+import { tileAddress } from "../server.js";
+import { colorAt, type Film, outcomeText, placeOf, type SeedInDish } from "./seeds.js";
+
+type Status = Outcome["status"] | "ignored";
+
+const STATUSES: [Status, string][] = [
+  ["germinated", "Germinated"],
+  ["ungerminated", "Not germinated"],
+  ["lost", "Lost"],
+  ["ignored", "Not a seed"],
+];
+
+/** One seed in every frame, and the ways to overrule the model. */
+export function Strip(props: {
+  film: Film;
+  seed: SeedInDish;
+  stage: number;
+  look: number;
+  onLook: (look: number) => void;
+  onVerdict: (verdict: Verdict) => void;
+  onNext: () => void;
+}): VNode {
+  const { film, seed, stage, look, onLook, onVerdict } = props;
+  const outcome = seed.outcomes?.[stage];
+  const status = outcome?.status ?? "ignored";
+  const frames = useRef<HTMLDivElement>(null);
+  useLayoutEffect(
+    () => frames.current!.children[look]?.scrollIntoView({ block: "nearest" }),
+    [look, seed.seed, film],
+  );
+
+  /** `at` is the first look in which it holds. */
+  const decide = (chosen: Status, at = look): void => {
+    if (chosen === "germinated") onVerdict({ status: chosen, by: film.looks[at]! });
+    else if (chosen === "lost") onVerdict({ status: chosen, after: film.looks[at - 1] ?? 0 });
+    else onVerdict({ status: chosen });
+  };
+  const confirm = (): void => {
+    if (!seed.reviewed && outcome) onVerdict({ ...outcome, by: outcome.by! });
+    props.onNext();
+  };
+  useShortcuts({
+    g: () => decide("germinated"),
+    n: () => decide("ungerminated"),
+    l: () => decide("lost"),
+    x: () => decide("ignored"),
+    enter: (event) => !event.repeat && confirm(),
+  });
+  const [now, model] = [outcomeText(outcome), seed.model && outcomeText(seed.model[stage])];
+  const isChanged = seed.reviewed && now !== model;
+  return (
+    <section class="strip">
+      <div class="row">
+        <h2 class="name">
+          {seed.dish}, seed {seed.seed}
+        </h2>
+        <span class="whole outcome">{now}</span>
+        {seed.reviewed && (
+          <span class="badge good" title={model && `The model: ${model}`}>
+            {model ? (isChanged ? "Corrected" : "Confirmed") : "Added"}
+          </span>
+        )}
+        <span class="push" />
+        {seed.reviewed && (
+          <button class="quiet" onClick={() => onVerdict({ status: "model" })}>
+            {model ? "Back to the model's" : "Remove"}
+          </button>
+        )}
+      </div>
+      <p class="soft small">
+        {status === "lost"
+          ? "Click the first frame in which it is gone."
+          : "Click the first frame in which it has germinated."}
+      </p>
+      <div ref={frames} class="frames">
+        {film.looks.map((hours, at) => {
+          const place = placeOf(film, seed.seed, at);
+          const pick = (): void => {
+            onLook(at);
+            decide(status === "lost" ? "lost" : "germinated", at);
+          };
+          return (
+            <button
+              key={`${seed.dish} ${seed.seed} ${at}`}
+              style={{ "--state": colorAt(outcome, hours) }}
+              aria-current={at === look}
+              title={film.photos[at]}
+              onClick={pick}
+            >
+              {place ? (
+                <Thumbnail address={tileAddress(film.photos[at]!, place)} />
+              ) : (
+                <span class="thumbnail" />
+              )}
+              {hoursText(hours)}
+            </button>
+          );
+        })}
+      </div>
+      <div class="row wraps">
+        <Choices<Status>
+          label="Outcome"
+          options={STATUSES}
+          value={status}
+          onChoose={(chosen) => chosen !== status && decide(chosen)}
+        />
+        <button class="primary push" onClick={confirm}>
+          {seed.reviewed ? "Next seed" : "Looks right"} <kbd>Enter</kbd>
+        </button>
+      </div>
+    </section>
+  );
+}

@@ -1,0 +1,33 @@
+/** The studio's names for what the commands' messages call by a flag. */
+const FIELDS: Record<string, string> = {
+  interval: "Time between frames",
+  sown: "Time of sowing",
+  germinated: "Germinated means",
+  control: "Control treatment",
+  seeds: "Seeds sown per dish",
+  dishes: "Dishes in each photo",
+  regions: "Dish regions",
+  "one-look": "Every photo shows other seeds",
+};
+
+export function inStudioWords(message: string): string {
+  return message
+    .replace(/,? or (list their times with )?--times,?/, ",")
+    .replace(",.", ".")
+    .replace(/(?:--|^option )([a-z-]+)/gm, (flag, name: string) =>
+      Object.hasOwn(FIELDS, name) ? `“${FIELDS[name]}”` : flag,
+    );
+}
+
+export function baseName(photo: string): string {
+  return photo.slice(photo.lastIndexOf("/") + 1);
+}
+
+export function durationText(seconds: number): string {
+  const whole = Math.max(0, Math.round(seconds));
+  const minutes = Math.floor(whole / 60);
+  if (minutes >= 60) return `${Math.floor(minutes / 60)} h ${minutes % 60} min`;
+  return [minutes > 0 && `${minutes} min`, (whole % 60 > 0 || minutes === 0) && `${whole % 60} s`]
+    .filter(Boolean)
+    .join(" ");
+}
