@@ -259,6 +259,23 @@ describe("what a table may also hold", () => {
   });
 
   test.each([
+    [
+      ["Early", "EARLY", "Late", "Late"],
+      ["Early", "Early", "Late", "Late"],
+    ],
+    [["Early", "Early", "Early.", "Ｅａｒｌｙ", "Early."], Array(5).fill("Early")],
+    [
+      ["AA", "Aa", "aa"],
+      ["AA", "Aa", "aa"],
+    ],
+  ])("the spellings %j", async (names, levels) => {
+    const { dishes } = await read(
+      ["variety,seeds,germinated", ...names.map((n) => `${n},9,5`)].join("\n"),
+    );
+    expect(dishes.map((dish) => dish.levels.variety)).toEqual(levels);
+  });
+
+  test.each([
     ["time", [24, 48, 96], {}, "hour"],
     ["time", [30, 60, 90], {}, "day"],
     ["time", [1, 2, 3], { timeUnit: "week" }, "week"],

@@ -83,6 +83,12 @@ function usualFactors(table: Table, layout: Layout, dishes: DishRows[], notes: s
   });
 }
 
+/** Whether two spellings that fold to one differ in letter case, and not only in a stop or a dash. */
+function isOtherCase(a: string, b: string): boolean {
+  const letters = (text: string): string => text.normalize("NFKC").replace(/\P{L}/gu, "");
+  return letters(a) !== letters(b);
+}
+
 function levelsOf(
   table: Table,
   dishes: DishRows[],
@@ -109,11 +115,12 @@ function levelsOf(
   }
   // Beside a level such as "control", doses stay text, but with a decimal point.
   const spelledAs = new Map(texts.map((text) => [text, text.replace(COMMA_DOSE, "$1.")]));
+  const isReplicated = spelledAs.size < texts.length;
   for (const same of groupsOf(texts, folded)) {
     const [usual, ...others] = groupsOf(same, (text) => text).sort((a, b) => b.length - a.length);
     for (const other of others) {
       // Genotypes AA and Aa are two treatments, and each has replicates of its own.
-      const isSlip = other.length === 1 && usual!.length > 1;
+      const isSlip = !isOtherCase(other[0]!, usual![0]!) || (other.length === 1 && isReplicated);
       if (isSlip) spelledAs.set(other[0]!, spelledAs.get(usual![0]!)!);
       warnings.push(
         `In "${table.columns[column]}", "${other[0]}" was taken ${isSlip ? "to mean" : "as a different level from"} "${usual![0]}".`,
