@@ -45,15 +45,19 @@ function timed(...args: string[]): Timing {
   };
 }
 
-/** A YOLO set in which each photo is another part of a simulated dish. A tenth is held out. */
+/** A YOLO set of different parts of two simulated dishes. The tenth that shows one is held out. */
 async function writeSet(folder: string, count: number): Promise<void> {
   const plan = planTrial({ size: SCENE_SIDE });
-  const { data, info } = await sharp(await renderFrame(plan, plan.series[0]!, 10))
-    .raw()
-    .toBuffer({ resolveWithObject: true });
+  const dishes = await pMap(plan.series.slice(0, 2), async (series) =>
+    sharp(await renderFrame(plan, series, 10))
+      .raw()
+      .toBuffer({ resolveWithObject: true }),
+  );
   const random = new Random("files");
   const write = async (at: number): Promise<void> => {
-    const stem = `${at % 10 === 0 ? "val" : "train"}/dish${at % 50}_t${at}`;
+    const isHeldOut = at % 10 === 0;
+    const { data, info } = dishes[Number(isHeldOut)]!;
+    const stem = `${isHeldOut ? "val" : "train"}/dish${at % 50}_t${at}`;
     const corner = { left: (at % 100) * 3, top: Math.floor(at / 100) * 5 };
     const line = (box: number): string =>
       `${box % 2} ${random.uniform(0.1, 0.9).toFixed(6)} ${random.uniform(0.1, 0.9).toFixed(6)} 0.05 0.06\n`;

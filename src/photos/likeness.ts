@@ -6,7 +6,7 @@ import { decodePhoto, decodeSmall } from "./decode.js";
 const COARSE_SIDE = 16;
 const FINE_SIDE = 256;
 /** In 8-bit levels: how far a copy is from its original, overall and in each kind of thumbnail. */
-const SLACK = { brightness: 1, coarseMean: 2.5, fineMost: 32 };
+const SLACK = { brightness: 2, coarseMean: 2.5, fineMost: 32 };
 /** Photos with less contrast than this are blank, and alike without being copies. */
 const LEAST_CONTRAST = 24;
 /** Bounds the search where a fixed camera makes all photos about as bright. */

@@ -38,7 +38,7 @@ export function compareWithTruth(
 }
 
 /** In percentage points of final germination. */
-export function largestError(rows: readonly TruthComparison[]): number {
+function largestError(rows: readonly TruthComparison[]): number {
   return Math.max(
     ...rows.map(({ scored, truth }) =>
       Math.abs(scored.germinationPercent - truth.germinationPercent),
