@@ -1,5 +1,6 @@
 import { basename, dirname } from "node:path";
 import { readNames } from "./label-files.js";
+import { tidyName } from "./labels.js";
 import { isInside } from "./layout.js";
 
 const CLASS_LIST =
@@ -19,7 +20,7 @@ export function readClassLists(files: readonly string[]): ClassList[] {
   return files
     .filter(isClassList)
     .sort((a, b) => dirname(a).length - dirname(b).length)
-    .map((file) => ({ file, names: readNames(file).filter(Boolean) }))
+    .map((file) => ({ file, names: readNames(file).map(tidyName).filter(Boolean) }))
     .filter(({ names }) => names.length > 0);
 }
 

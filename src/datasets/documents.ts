@@ -1,12 +1,11 @@
 // The JSON and XML formats all name their photos and classes. Each file becomes a `LabelDocument`,
 // from which on they are treated alike.
 import { basename, dirname } from "node:path";
-import { XMLParser, XMLValidator } from "fast-xml-parser";
 import { z } from "zod";
 import type { Box } from "../boxes/box.js";
 import { InputError, messageOf } from "../files/errors.js";
 import { parseJson } from "../files/json.js";
-import { MAX_NESTING } from "../files/limits.js";
+import { parseXml } from "../files/xml.js";
 import type { Problem, Split } from "./dataset.js";
 import { readLabelBytes, readStart } from "./label-files.js";
 import type { PhotoLabels } from "./labels.js";
@@ -61,24 +60,6 @@ const MARKS = {
   json: /"(file_name|image_id|categories|shapes|imagePath|annotations|from_name|original_width)"/,
   xml: /<annotations?[\s>/]/,
 };
-
-const xmlParser = new XMLParser({
-  parseTagValue: false,
-  htmlEntities: true,
-  maxNestedTags: MAX_NESTING,
-  attributeNamePrefix: "",
-  // Only CVAT, whose root is <annotations>, keeps its values in attributes.
-  ignoreAttributes: (_, path) => !String(path).startsWith("annotations."),
-});
-
-function parseXml(bytes: Uint8Array): unknown {
-  const text = new TextDecoder().decode(bytes).trimStart();
-  // The parser goes first, as it stops at once on deep nesting. It lets most other faults pass.
-  const content: unknown = xmlParser.parse(text);
-  const verdict = XMLValidator.validate(text);
-  if (verdict === true) return content;
-  throw new Error(`line ${verdict.err.line}: ${verdict.err.msg}`);
-}
 
 /** Whether a file that cannot be parsed is a fault, or none of Plumule's business. */
 function isMeantAsLabels(file: string, syntax: Syntax, photos: PhotoIndex): boolean {

@@ -45,11 +45,16 @@ export function labelNumber(value: unknown): number {
   return typeof value === "string" && value.trim() ? Number(value.replace(",", ".")) : NaN;
 }
 
+/** A class's name on one line, and spelled alike whichever system it was typed on. */
+export function tidyName(name: string): string {
+  return name.normalize("NFC").replace(/\s+/g, " ").trim();
+}
+
 export const labelValue = z.preprocess(labelNumber, z.number());
 export const labelName = z
   .union([z.number(), z.string()])
-  .transform(String)
-  .pipe(z.string().trim().min(1));
+  .transform((name) => tidyName(String(name)))
+  .pipe(z.string().min(1));
 
 /** A size as a label file states it. Some programs leave it out or write zeros. */
 export function statedSize(width: unknown, height: unknown): Size | undefined {

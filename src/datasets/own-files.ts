@@ -1,6 +1,5 @@
 import { createHash } from "node:crypto";
-import { createReadStream } from "node:fs";
-import { readFile, rm } from "node:fs/promises";
+import { open, readFile, rm } from "node:fs/promises";
 import { join, relative, sep } from "node:path";
 import pMap from "p-map";
 import { z } from "zod";
@@ -11,6 +10,7 @@ import { kindOf } from "../photos/find.js";
 import { isInside } from "./layout.js";
 
 const FILES_AT_ONCE = { concurrency: 8 };
+const PIECE_BYTES = 2 ** 22;
 /** Pairs of a relative path and the hash of what Plumule wrote there. */
 const recordSchema = z.array(z.tuple([z.string(), z.string()]));
 
@@ -30,6 +30,23 @@ export interface WritePlan {
   write: (monitor?: Monitored) => Promise<void>;
 }
 
+/** A read stream would take a whole piece's memory for each small file. */
+async function* piecesOf(path: string): AsyncGenerator<Uint8Array> {
+  const file = await open(path);
+  try {
+    for (let left = (await file.stat()).size; left > 0;) {
+      const { buffer, bytesRead } = await file.read(
+        Buffer.allocUnsafe(Math.min(left, PIECE_BYTES)),
+      );
+      if (bytesRead === 0) return;
+      left -= bytesRead;
+      yield buffer.subarray(0, bytesRead);
+    }
+  } finally {
+    await file.close();
+  }
+}
+
 function hashOf(content: string | Uint8Array): string {
   return createHash("sha1").update(content).digest("base64url");
 }
@@ -42,19 +59,17 @@ async function hashOfPieces(pieces: AsyncIterable<string | Uint8Array>): Promise
 
 export async function hashOnDisk(path: string): Promise<string | undefined> {
   const kind = await kindOf(path);
-  return kind === "file" ? hashOfPieces(createReadStream(path)) : kind;
+  return kind === "file" ? hashOfPieces(piecesOf(path)) : kind;
 }
 
 async function hashOfOutput(file: OutputFile): Promise<string> {
   if ("text" in file) return hashOf(file.text);
-  return hashOfPieces("pieces" in file ? file.pieces : createReadStream(file.copyOf));
+  return hashOfPieces("pieces" in file ? file.pieces : piecesOf(file.copyOf));
 }
 
 async function writeOutput(path: string, file: OutputFile): Promise<void> {
   if ("pieces" in file) return writePieces(path, file.pieces);
-  return "text" in file
-    ? writeAtomic(path, file.text)
-    : writePieces(path, createReadStream(file.copyOf, { highWaterMark: 2 ** 22 }));
+  return "text" in file ? writeAtomic(path, file.text) : writePieces(path, piecesOf(file.copyOf));
 }
 
 async function readRecord(path: string): Promise<z.infer<typeof recordSchema>> {

@@ -32,7 +32,9 @@ export function eachElement(xml: Uint8Array, visit: (element: XmlElement) => voi
       if (++depth > MAX_NESTING) throw new Error(`it is nested over ${MAX_NESTING} deep`);
       open = { name: unprefixed(name), parent: open, attributes: {}, text: "" };
       for (const [key, value] of Object.entries(read())) {
-        open.attributes[unprefixed(key)] = value.includes("&") ? decode(withAstralLetters(value)) : value;
+        open.attributes[unprefixed(key)] = value.includes("&")
+          ? decode(withAstralLetters(value))
+          : value;
       }
     })
     .on("text", (text, decode) => {

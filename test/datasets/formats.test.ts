@@ -1,7 +1,7 @@
 import { describe, expect, test } from "vitest";
 import { requireSound } from "../../src/datasets/read.js";
 import { cvat, cvatBox, cvatImage, labelMe, RECTANGLE, region, task } from "./exports.js";
-import { noise, PHOTO, read } from "./files.js";
+import { noise, PHOTO, read, voc } from "./files.js";
 
 const SEED = "seed 10 10 30 30";
 const SQUARE = [
@@ -224,4 +224,12 @@ test("of two formats in one folder the fuller is read, and the other reported", 
   });
   expect(lines).toEqual(["train a.jpg []", "train b.jpg []", "train c.jpg ?"]);
   expect(problems).toEqual([expect.stringContaining("only YOLO labels")]);
+});
+
+test.each([
+  { "a.json": labelMe([["germe\u0301e\n2", "rectangle", SQUARE]]) },
+  { "a.xml": voc([["germe\u0301e\n2", 10, 10, 30, 30]]) },
+  { "a.txt": "0 0.2 0.4 0.2 0.4", "data.yaml": 'names: ["germe\u0301e\\n2"]' },
+])("a class's name is one line, in one spelling (%#)", async (files) => {
+  expect(await boxesOf(files)).toBe("germ\u00e9e 2 10 10 30 30");
 });

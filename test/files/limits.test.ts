@@ -58,7 +58,7 @@ test("input past a limit is refused within a second, in a heap of 128 MB", async
     ["t.xlsx", swollenWorkbook(), /unpacks to over the limit of 500 MB/],
     ["t.xlsx", zipped(workbookParts("<a>".repeat(MB))), /nested over 100/],
     ["a.json", `{"shapes":${"[".repeat(10 * MB)}`, /nested over 100/],
-    ["a.xml", `<annotation>${"<a>".repeat(MB)}`, /nested/],
+    ["a.xml", `<annotation>${"<a>".repeat(MB)}`, /nested over 100/],
     ["data.yaml", "a: ".repeat(300_000), /nested over 100/],
     ["data.yaml", ["a0: &0 [x]", ...aliases].join("\n"), /alias/],
     ["recipe.yaml", "[".repeat(900_000), /nested over 100/],

@@ -1,10 +1,10 @@
 import { basename } from "node:path";
-import { XMLBuilder } from "fast-xml-parser";
 import type { Box } from "../../boxes/box.js";
 import { InputError } from "../../files/errors.js";
+import { formatXml } from "../../files/xml.js";
 import { rounded } from "../../lists/numbers.js";
 import { type DocumentFormat, hasKey, type Shape } from "../documents.js";
-import { labelNumber, type NamedPhoto, statedSize } from "../labels.js";
+import { labelNumber, type NamedPhoto, statedSize, tidyName } from "../labels.js";
 import { isFiniteBox, polygonBounds } from "../outlines.js";
 
 type Fields = Record<string, unknown>;
@@ -25,8 +25,6 @@ interface Annotation {
   object?: VocObject | VocObject[];
 }
 
-const builder = new XMLBuilder({ format: true });
-
 function boxOf({ bndbox, polygon }: VocObject): Box {
   if (!bndbox && polygon) {
     // Either <pt><x/><y/></pt> for each corner, or <x1/><y1/><x2/> and so on.
@@ -41,7 +39,7 @@ function shapeOf(object: VocObject, at: number): Shape[] {
   if (object.deleted === "1") return [];
   const [className, box] = [object.name, boxOf(object)];
   if (typeof className === "string" && className !== "" && isFiniteBox(box)) {
-    return [{ className, box, crowd: object.iscrowd === "1" }];
+    return [{ className: tidyName(className), box, crowd: object.iscrowd === "1" }];
   }
   throw new InputError(`object ${at + 1} needs a name and numbers for xmin, ymin, xmax and ymax.`);
 }
@@ -80,5 +78,5 @@ export function formatVoc(photo: NamedPhoto, classes: readonly string[]): string
     },
   }));
   const size = { width: photo.width, height: photo.height, depth: 3 };
-  return builder.build({ annotation: { filename: basename(photo.name), size, object } });
+  return formatXml({ annotation: { filename: basename(photo.name), size, object } });
 }

@@ -7,6 +7,7 @@ import { isPhotoPath, kindOf, listFiles } from "../../photos/find.js";
 import type { ClassList } from "../class-list.js";
 import { SPLITS, type Problem, type Split } from "../dataset.js";
 import { isGarbled, NOT_UTF8, readLabelText, readNames, readStart } from "../label-files.js";
+import { tidyName } from "../labels.js";
 import { filesIn, isInside, isLayoutFolder, pathParts, splitNamed, SplitNames } from "../layout.js";
 
 const places = z.union([z.string(), z.array(z.string())]).optional();
@@ -55,7 +56,7 @@ export function readYoloConfig(file: string): YoloConfig {
     [entry ?? []].flat().filter((place) => !/^(|null|~|none)$/i.test(place));
   return {
     file,
-    names: numbered.map(([, name]) => name.trim()),
+    names: numbered.map(([id, name]) => tidyName(name) || `class ${id}`),
     base: listed(data.path)[0] ?? ".",
     places: {
       train: listed(data.train),

@@ -2,7 +2,7 @@
 // the cells that hold errors. This one keeps the filled cells only.
 import { posix } from "node:path";
 import { unzipSync } from "fflate";
-import { eachElement } from "./elements.js";
+import { eachElement } from "../xml.js";
 import { cellValue, isTextRun, type Lookups, readStrings, readTimeStyles } from "./values.js";
 
 export const MAX_UNPACKED_MEGABYTES = 500;

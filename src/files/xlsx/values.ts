@@ -1,4 +1,4 @@
-import { eachElement, type XmlElement } from "./elements.js";
+import { eachElement, type XmlElement } from "../xml.js";
 
 /** What the cells of all sheets refer to. */
 export interface Lookups {
@@ -21,7 +21,7 @@ export function isTextRun({ name, parent }: XmlElement): boolean {
 }
 
 /** Workbooks write a control character as `_x000D_`. */
-export function unescaped(text: string): string {
+function unescaped(text: string): string {
   return text.replace(/_x([\da-f]{4})_/gi, (_, code: string) =>
     String.fromCharCode(parseInt(code, 16)),
   );
