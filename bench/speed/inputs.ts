@@ -42,7 +42,14 @@ export function simulatedSet(folder: string): Promise<SimulatedSet> {
 /** A YOLOv8n that finds the seeds, so that its boxes are there to be written. */
 export async function trainedModel(folder: string): Promise<string> {
   const data = [(await simulatedSet(folder)).photos];
-  const recipe = { data, val: "none", size: 640, steps: 150, batch: 8 };
+  const recipe = {
+    data,
+    detector: "yolov8n" as const,
+    val: "none",
+    size: 640,
+    steps: 150,
+    batch: 8,
+  };
   return (await train({ ...recipe, out: join(folder, "model"), resume: true })).model;
 }
 

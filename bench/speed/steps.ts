@@ -14,7 +14,7 @@ import { type RecipeInput, recipeSchema } from "../../src/training/recipe.js";
 import { askPeer, inScratchFolder } from "../harness.js";
 import { CLASSES, seededTargets } from "../parity/network.js";
 import { type Case, type Contest, medianMs, WARM_UP } from "./contest.js";
-import { simulatedSet } from "./inputs.js";
+import { simulatedSet, trainedModel } from "./inputs.js";
 
 type Work = { detector: DetectorName; size: number; batch: number } & Pick<RecipeInput, "network">;
 
@@ -68,8 +68,8 @@ function stepContest(work: Work): Contest {
   };
 }
 
-/** Of the default method's steps once it teaches, the share in which no operator is running. */
-async function percentOutside(photos: string): Promise<number> {
+/** Of WeedTeacher's steps, the share in which no operator is running. */
+async function percentOutside(photos: string, weights: string): Promise<number> {
   const engine = bridge();
   let inside = 0;
   const timed =
@@ -93,10 +93,11 @@ async function percentOutside(photos: string): Promise<number> {
         out: join(out, "run"),
         labeled: 0.25,
         val: "none",
-        steps: 90,
+        steps: 60,
+        weights,
         device: "cpu",
       },
-      method: { kind: "weed-teacher", cautious: true, burnIn: 0.5 },
+      method: { kind: "weed-teacher", cautious: true, burnIn: 0 },
       onProgress: ({ kind }) =>
         kind === "progress" && marks.push({ now: performance.now(), inside }),
     }),
@@ -109,6 +110,7 @@ export const stepCases: Record<string, Case> = {
   ...Object.fromEntries(WORK.map((work) => [`step ${work.detector}`, () => stepContest(work)])),
   "outside libtorch": async (folder) => {
     const { photos } = await simulatedSet(folder);
-    return { unit: "%", runners: { Plumule: () => percentOutside(photos) } };
+    const weights = await trainedModel(folder);
+    return { unit: "%", runners: { Plumule: () => percentOutside(photos, weights) } };
   },
 };

@@ -9,7 +9,7 @@ import { RtDetr } from "./detr/rtdetr.js";
 import { Fcos } from "./fcos/fcos.js";
 import { FasterRcnn } from "./rcnn/faster-rcnn.js";
 import { AnchoredYolo } from "./yolo/anchored.js";
-import { yolo11, yolo12, type YoloScale, yoloV5, yoloV8, yoloV9 } from "./yolo/families.js";
+import { sprout, yolo11, yolo12, type YoloScale, yoloV5, yoloV8, yoloV9 } from "./yolo/families.js";
 import { Yolo } from "./yolo/yolo.js";
 
 /** By the last letter of a name. */
@@ -52,6 +52,8 @@ export function buildDetector(given: DetectorConfig): Detector {
   const config = settle(given);
   const resNet = { ...config, depth: resNetDepth(config.name) };
   switch (familyOf(config.name)) {
+    case "sprout":
+      return new Yolo(sprout(config.width), config, "full", new ResNet({ ...resNet, stages: 3 }));
     case "yolo":
       return buildYolo(config);
     case "rtdetr": {

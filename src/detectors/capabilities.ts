@@ -5,6 +5,7 @@ import { type DetectorName, type Family, familyOf } from "./config.js";
 export type Capability = "features" | "dense" | "regions" | "doubt";
 
 const CAPABILITIES: Record<Family, readonly Capability[]> = {
+  sprout: ["features", "dense", "doubt"],
   yolo: ["features", "dense", "doubt"],
   fcos: ["features", "dense", "doubt"],
   "faster-rcnn": ["features", "regions", "doubt"],

@@ -3,6 +3,7 @@ import { z } from "zod";
 
 // prettier-ignore
 export const detectorNames = [
+  "sprout",
   "yolov8n", "yolov8s", "yolov8m", "yolov8l", "yolov8x",
   "yolov5n", "yolov5s", "yolov5m", "yolov5l",
   "yolov9c",
@@ -49,11 +50,11 @@ export const detectorSchema = networkSchema.extend({
 export type DetectorConfig = z.output<typeof detectorSchema>;
 export type Settled = Required<DetectorConfig>;
 
-export type Family = "yolo" | "rtdetr" | "deformable-detr" | "faster-rcnn" | "fcos";
+export type Family = "sprout" | "yolo" | "rtdetr" | "deformable-detr" | "faster-rcnn" | "fcos";
 
 export function familyOf(name: DetectorName): Family {
   return (
-    (["rtdetr", "deformable-detr", "faster-rcnn", "fcos"] as const).find((family) =>
+    (["sprout", "rtdetr", "deformable-detr", "faster-rcnn", "fcos"] as const).find((family) =>
       name.startsWith(family),
     ) ?? "yolo"
   );
@@ -73,6 +74,7 @@ export function settle(config: DetectorConfig): Settled {
 }
 
 const OWN_SETTINGS: Record<Family, (keyof Network)[]> = {
+  sprout: ["frozenNorm"],
   yolo: [],
   rtdetr: ["adown", "gelan", "orepa", "queries", "matches", "frozenNorm"],
   "deformable-detr": ["queries", "matches", "dropout", "frozenNorm"],
@@ -85,5 +87,5 @@ export function settingsOf(name: DetectorName): (keyof Network)[] {
 }
 
 export function resNetDepth(name: DetectorName): 18 | 50 {
-  return name.endsWith("r18") || name === "rtdetr-soilcuc" ? 18 : 50;
+  return name.endsWith("r50") || name === "deformable-detr" ? 50 : 18;
 }

@@ -20,6 +20,8 @@ const calibrating = {
   /** Calibration stays between these, however few or many boxes that leaves. */
   lowestThreshold: share.default(0.1),
   highestThreshold: share.default(0.9),
+  /** The views that are fused. */
+  flips: z.int().min(1).max(4).default(4),
   fusionIou: share.default(0.7),
 };
 
@@ -135,6 +137,7 @@ export const DEFAULT_METHOD: MethodConfig = weedTeacher.parse({
   kind: "weed-teacher",
   cautious: true,
   leastFit: 0.8,
+  flips: 2,
   burnIn: 0.2,
   countRatio: 1,
   lowestThreshold: 0.3,

@@ -48,8 +48,13 @@ export class BatchNorm2d extends Module {
   }
 }
 
-/** By then a plain mean moves less than any layer's own momentum. */
-export const PACED_STEPS = 34;
+/**
+ * At the usual momentum the statistics trail weights that change as fast as a short run's do, and
+ * the gap compounds from layer to layer. The averaged model smooths this momentum's noise away.
+ */
+const LEAST_MOMENTUM = 0.2;
+/** By then a plain mean moves less than that. */
+export const PACED_STEPS = 1 / LEAST_MOMENTUM;
 
 function normsOf(network: Module): BatchNorm2d[] {
   return [...network.modules()].flatMap(([, module]) =>
@@ -67,5 +72,6 @@ export function runningStatistics(network: Module): Tensor[] {
  * of 1, of which the usual momentum leaves enough to spoil a short run's inference.
  */
 export function paceStatistics(network: Module, stepsTaken: number): void {
-  for (const norm of normsOf(network)) norm.leastMomentum = 1 / (stepsTaken + 1);
+  for (const norm of normsOf(network))
+    norm.leastMomentum = Math.max(LEAST_MOMENTUM, 1 / (stepsTaken + 1));
 }

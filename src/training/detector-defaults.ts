@@ -23,6 +23,7 @@ const DENSE_CROP = { pixels: 128, objects: 1 };
 const WINDOW_CROP = { pixels: 160, objects: 2 };
 
 const DEFAULTS: Record<Family, FamilyDefaults> = {
+  sprout: { learningRate: 2e-3, stepShare: 0.5, crop: DENSE_CROP },
   yolo: { learningRate: 3e-3, stepShare: 1, crop: DENSE_CROP },
   fcos: { learningRate: 5e-4, stepShare: 0.5, crop: DENSE_CROP },
   "faster-rcnn": { learningRate: 5e-4, stepShare: 0.5, crop: DENSE_CROP },
@@ -30,13 +31,15 @@ const DEFAULTS: Record<Family, FamilyDefaults> = {
   "deformable-detr": { learningRate: 3e-4, stepShare: 0.25, crop: WINDOW_CROP },
 };
 
+const HEAVY_YOLO = { ...DEFAULTS.yolo, learningRate: 1.5e-3, stepShare: 0.5 };
+
 /** A pretrained backbone learns at this share of the rate. */
 export const BACKBONE_RATE_SHARE = 0.3;
 /** A DETR gets a query for each square of this side in its window. */
 const QUERY_SIDE = 20;
 
 export function defaultsFor(detector: DetectorName): FamilyDefaults {
-  return DEFAULTS[familyOf(detector)];
+  return /^yolo.*[mlxc]$/.test(detector) ? HEAVY_YOLO : DEFAULTS[familyOf(detector)];
 }
 
 /** Those of another detector's settings that `detector` has too. */

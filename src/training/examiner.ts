@@ -13,12 +13,15 @@ import { ALONE } from "../tensor/ranks.js";
 import type { Plan, TrainingData } from "./plan.js";
 import type { Budget } from "./schedule.js";
 
-/** An exam takes this share of a budget of time, and never more than these pixels. */
-const TIME_SHARE = 0.02;
+/**
+ * The usual exam is sat ten times in a run. The thorough one is sat once, and chooses the thresholds.
+ * Each takes its share of a budget of time. Training photos say little, so few of them are used.
+ */
+const EXAMS = {
+  usual: { timeShare: 0.01, leastPhotos: 4, trainingPhotos: 6 },
+  thorough: { timeShare: 0.04, leastPhotos: 12, trainingPhotos: 48 },
+};
 const MOST_PIXELS = 200e6;
-const LEAST_PHOTOS = { usual: 4, thorough: 12 };
-/** During a run, training photos only guard against a collapse, for which few will do. */
-const GUARD_PHOTOS = 48;
 const PHOTOS_AT_ONCE = 4;
 
 export interface ExaminedPhoto extends ScoredPhoto {
@@ -37,7 +40,7 @@ export class Examiner {
   readonly unseen: boolean;
   readonly #photos: LabeledPhoto[];
   readonly #seconds: number;
-  /** The photos that fit an exam's time, once the first exam has measured that. */
+  /** The photos that would fill the budget, once the first exam has measured that. */
   #affordable: number | undefined;
 
   constructor(
@@ -47,19 +50,22 @@ export class Examiner {
     budget: Budget,
   ) {
     this.unseen = validation.length > 0;
-    this.#seconds = "seconds" in budget ? budget.seconds * TIME_SHARE : Infinity;
+    this.#seconds = "seconds" in budget ? budget.seconds : Infinity;
     this.#photos = new Random(plan.recipe.seed, "exam")
       .shuffled(this.unseen ? validation : labeled)
-      .slice(0, Math.max(LEAST_PHOTOS.usual, MOST_PIXELS / plan.recipe.size ** 2));
+      .slice(0, Math.max(EXAMS.usual.leastPhotos, MOST_PIXELS / plan.recipe.size ** 2));
   }
 
-  #countFor(kind: keyof typeof LEAST_PHOTOS): number {
-    const wanted = kind === "usual" && !this.unseen ? GUARD_PHOTOS : Infinity;
-    const affordable = Math.max(LEAST_PHOTOS[kind], this.#affordable ?? Infinity);
-    return Math.min(this.#photos.length, wanted, affordable);
+  #countFor(kind: keyof typeof EXAMS): number {
+    const { timeShare, leastPhotos, trainingPhotos } = EXAMS[kind];
+    const affordable = Math.max(
+      leastPhotos,
+      Math.floor(timeShare * (this.#affordable ?? Infinity)),
+    );
+    return Math.min(this.#photos.length, this.unseen ? Infinity : trainingPhotos, affordable);
   }
 
-  /** How many times the usual exam's photos a thorough one takes. It chooses the thresholds. */
+  /** How many times the usual exam's photos a thorough one takes. */
   get thoroughness(): number {
     return this.#countFor("thorough") / this.#countFor("usual");
   }
@@ -89,11 +95,11 @@ export class Examiner {
         });
         if (this.#affordable !== undefined) continue;
         const seconds = Math.max(...ranks.gather(performance.now() - startedAt)) / 1000;
-        affordable = Math.floor((Math.max(1, photos.length) * this.#seconds) / seconds);
-        if (affordable <= photos.length) break;
+        affordable = (Math.max(1, photos.length) * this.#seconds) / seconds;
+        if (affordable * EXAMS.usual.timeShare <= photos.length) break;
       }
     });
-    this.#affordable ??= Math.max(affordable, photos.length);
+    this.#affordable ??= Math.max(affordable, (photos.length + 0.5) / EXAMS.usual.timeShare);
     const precisions = averagePrecisions(photos, classes.length);
     return {
       photos,

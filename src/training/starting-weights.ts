@@ -72,7 +72,10 @@ export async function loadStartingWeights(
     const filled = new Set(wanted.map(([tensor]) => tensor));
     const parts: [string, string][] = [
       ["Not in it, or of another shape, and so random", listed(unfilled.map(([tensor]) => tensor))],
-      ["Not used from it", listed([...source.keys()].filter((tensor) => !filled.has(tensor)))],
+      [
+        "Not used from it",
+        listed([...source.keys()].filter((tensor) => card && !filled.has(tensor))),
+      ],
       ["New classes", card ? asKnown.filter((each) => !known.includes(each)).join(", ") : ""],
       ["Classes dropped", known.filter((each) => !asKnown.includes(each)).join(", ")],
     ];

@@ -7,6 +7,8 @@ import { isLabeled } from "../../src/datasets/dataset.js";
 import { readDataset } from "../../src/datasets/read.js";
 import { evaluateDetections } from "../../src/evaluation/evaluate.js";
 import { detect, evaluate, train, type TrainResult, trial } from "../../src/index.js";
+import { modelFile, readModelCard } from "../../src/inference/model-card.js";
+import { readSafetensors } from "../../src/nn/safetensors.js";
 import { scratchFolder } from "../scratch.js";
 import { tinyTrial } from "../training/tiny-trial.js";
 
@@ -35,6 +37,21 @@ it("learns from a few labels to find seeds on other photos, and says that it is 
   });
   expect(readFileSync(run.report, "utf8")).toContain("This model is unchecked");
   expect((await evaluate({ model: run.model, data: unseen.photos })).map50).toBeGreaterThan(0.7);
+});
+
+it("scores in int8 nearly as in floats, and says what an uncalibrated model needs", async () => {
+  const options = { model: run.model, data: unseen.photos, device: "cpu" };
+  const { map } = await evaluate(options);
+  const { map: rough } = await evaluate({ ...options, precision: "int8" });
+  expect(rough).not.toBe(map);
+  expect(rough).toBeGreaterThan(map! - 0.03);
+
+  const model = join(scratchFolder(), "model.safetensors");
+  const card = { ...(await readModelCard(run.model)), ranges: undefined };
+  await modelFile.write(model, card, await readSafetensors(run.model));
+  await expect(evaluate({ ...options, model, precision: "int8" })).rejects.toThrow(
+    /not calibrated/,
+  );
 });
 
 it("refuses to train into a folder that holds a run", async () => {

@@ -17,6 +17,8 @@ export interface ResNetShape {
   tweaked?: boolean;
   /** ADown takes the place of each stage's strided convolution. */
   adown?: boolean;
+  /** Cuts it short of its four. */
+  stages?: number;
 }
 
 const BLOCKS = { 18: [2, 2, 2, 2], 50: [3, 4, 6, 3] };
@@ -86,7 +88,7 @@ export class ResNet extends Module implements Backbone {
           ]
         : [conv(3, base, { kernel: 7, stride: 2 })],
     );
-    this.levels = repeated(4, (at) => ({
+    this.levels = repeated(shape.stages ?? 4, (at) => ({
       channels: (base << at) * (shape.depth === 50 ? 4 : 1),
       stride: 4 << at,
     }));

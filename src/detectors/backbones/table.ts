@@ -17,10 +17,16 @@ export interface Row {
   outputStride?: number;
 }
 
-export function buildRows(rows: readonly Row[]): Block[] {
+/** A table may follow a backbone, whose maps it knows as C2 to C5 by their strides. */
+function nameOf({ stride }: { stride: number }): string {
+  return `C${Math.log2(stride)}`;
+}
+
+export function buildRows(rows: readonly Row[], before: readonly Level[] = []): Block[] {
+  const all = [...before.map((level) => ({ ...level, name: nameOf(level) })), ...rows];
   return rows.map(({ build, channels, join }, at) => {
-    const joined = join ? rows.find(({ name }) => name === join)!.channels : 0;
-    return build((rows[at - 1]?.channels ?? 3) + joined, channels);
+    const joined = join ? all.find(({ name }) => name === join)!.channels : 0;
+    return build((all[before.length + at - 1]?.channels ?? 3) + joined, channels);
   });
 }
 
@@ -38,10 +44,11 @@ export function runRows(
   rows: readonly Row[],
   layers: readonly Block[],
   images: Tensor,
+  before: readonly FeatureMap[] = [],
 ): FeatureMap[] {
-  const named = new Map<string, Tensor>();
+  const named = new Map(before.map((feature) => [nameOf(feature), feature.map]));
   const features: FeatureMap[] = [];
-  let x = images;
+  let x = before.at(-1)?.map ?? images;
   rows.forEach(({ upsample, join, name, outputStride }, at) => {
     // A scope for each layer lets the next one reuse its memory while that is still in cache.
     x = scope(() => {

@@ -208,3 +208,19 @@ export function yolo12(scale: YoloScale): Row[] {
     ),
   ];
 }
+
+/**
+ * The neck over a ResNet that ends at stride 16. A coarser level would have too few cells in a small
+ * crop to learn what it meets in a whole photo.
+ */
+export function sprout(width: number): Row[] {
+  const rows = new Rows({ depth: 1, width, cap: Infinity });
+  const merging = (channels: number): Row =>
+    rows.chain(channels, 1, bottleneck({ residual: false }));
+  return [
+    named("T4", rows.conv(128, 1, 1)),
+    { ...merging(64), upsample: true, join: "C3", outputStride: 8 },
+    rows.conv(64),
+    { ...merging(128), join: "T4", outputStride: 16 },
+  ];
+}

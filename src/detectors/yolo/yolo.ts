@@ -9,6 +9,7 @@ import type { Block } from "../blocks/conv-block.js";
 import { detectionsAbove } from "../candidates.js";
 import type { Settled } from "../config.js";
 import type {
+  Backbone,
   Candidates,
   DenseOutputs,
   Detector,
@@ -32,15 +33,16 @@ export class Yolo extends Module implements Detector<YoloOutput> {
     private readonly rows: readonly Row[],
     private readonly config: Settled,
     classBranch: "full" | "separable",
+    readonly backbone?: Backbone,
   ) {
     super();
-    this.layers = buildRows(rows);
+    this.layers = buildRows(rows, backbone?.levels);
     this.head = new Head(levelsOf(rows), config.classCount, classBranch);
   }
 
   forward(images: Tensor): YoloOutput {
     return this.repeatable("all", images, (input) => {
-      const features = runRows(this.rows, this.layers, input);
+      const features = runRows(this.rows, this.layers, input, this.backbone?.forward(input));
       return { ...this.head.forward(features), features };
     });
   }
