@@ -1,9 +1,12 @@
+import { randomUUID } from "node:crypto";
 import { messageOf } from "../files/errors.js";
 import type { Course } from "../workflows/project/run-record.js";
 import { Child, type TaskEvent } from "./child.js";
 import type { TaskInput, TaskName, TaskResult } from "./tasks.js";
 
 export interface JobState {
+  /** Tells it from the job before. */
+  id: string;
   status: "running" | "stopping" | "finished" | "stopped" | "failed";
   progress?: Extract<TaskEvent, { kind: "progress" }>;
   notes: string[];
@@ -13,7 +16,7 @@ export interface JobState {
 
 /** One long task in a process of its own. It belongs to the server, so it outlives any tab. */
 export class Job<Name extends TaskName> {
-  readonly state: JobState = { status: "running", notes: [] };
+  readonly state: JobState = { id: randomUUID(), status: "running", notes: [] };
   result?: TaskResult<Name>;
   private readonly child = new Child({ background: true });
 

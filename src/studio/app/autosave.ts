@@ -1,4 +1,4 @@
-import { type Signal, signal } from "@preact/signals";
+import { computed, type Signal, signal } from "@preact/signals";
 import type { Revised } from "../../workflows/project/revisions.js";
 import { Conflict } from "./server.js";
 
@@ -18,12 +18,21 @@ export interface Unsaved {
 /** All that has changes which are not on the disk yet. */
 export const unsaved = signal<readonly Unsaved[]>([]);
 
+/** Changes that are on their way to the server and have no `Autosaved` of their own. */
+const sending = signal(0);
+export const hasUnsaved = computed(() => unsaved.value.length + sending.value > 0);
+
+export function whileSaving<T>(saving: Promise<T>): Promise<T> {
+  sending.value++;
+  return saving.finally(() => sending.value--);
+}
+
 export async function whenSaved(): Promise<void> {
   await Promise.all(unsaved.peek().flatMap(({ saving }) => saving ?? []));
 }
 
 addEventListener("beforeunload", (event) => {
-  if (unsaved.peek().length > 0) event.preventDefault();
+  if (hasUnsaved.peek()) event.preventDefault();
 });
 
 /** A value that is saved as soon as it changes. A save that is refused waits for the user's choice. */

@@ -1,6 +1,6 @@
 import { render, type VNode } from "preact";
 import { counted } from "../../report/format.js";
-import { unsaved } from "./autosave.js";
+import { hasUnsaved, unsaved } from "./autosave.js";
 import { LabelScreen } from "./label/screen.js";
 import { ActionButton, IconButton } from "./parts/controls.js";
 import { Empty, Notice, Waiting } from "./parts/feedback.js";
@@ -38,7 +38,11 @@ function Steps(): VNode {
   const details: Partial<Record<Screen, string | false>> = {
     photos: photos.value.length.toLocaleString("en"),
     label: doneCount.value > 0 && `${doneCount.value.toLocaleString("en")} done`,
-    train: isActive(jobs.train) ? `${percent}%` : model !== undefined && `model ${model}`,
+    train: isActive(jobs.train)
+      ? jobs.train?.progress
+        ? `${percent}%`
+        : "starting"
+      : model !== undefined && `model ${model}`,
     review: isActive(jobs.score) && "scoring",
   };
   return (
@@ -61,9 +65,7 @@ function Steps(): VNode {
 function SaveState(): VNode {
   const stuck = unsaved.value.filter(({ trouble }) => trouble.value).length;
   if (stuck > 0) return <span class="save-state failed">{counted(stuck, "change")} not saved</span>;
-  return (
-    <span class="save-state">{unsaved.value.length > 0 ? "Saving…" : "All changes saved"}</span>
-  );
+  return <span class="save-state">{hasUnsaved.value ? "Saving…" : "All changes saved"}</span>;
 }
 
 function Alerts(): VNode {

@@ -7,7 +7,7 @@ const FIELDS: Record<string, string> = {
   seeds: "Seeds sown per dish",
   dishes: "Dishes in each photo",
   regions: "Dish regions",
-  "one-look": "Every photo shows other seeds",
+  "one-look": "Photographed only once",
 };
 
 export function inStudioWords(message: string): string {

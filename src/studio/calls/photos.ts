@@ -73,11 +73,16 @@ export const photoCalls = {
     return revision;
   }),
 
-  /** The classes that a trial will see, and those whose names mean germinated. */
-  trialClasses: reading(nothing, async ({ project: { folder, labels } }) => {
+  /** What the form of settings needs to know of the classes and the photos. */
+  trialFacts: reading(nothing, async ({ project: { folder, labels, series } }) => {
     const model = await modelInUse(folder);
     const classes = model ? (await cardOfRun(folder, model.run)).classes : labels.classes.value;
-    return { classes, germinated: germinatedClasses(classes).map((id) => classes[id]!) };
+    const [first, second] = series[0]?.shots ?? [];
+    return {
+      classes,
+      germinated: germinatedClasses(classes).map((id) => classes[id]!),
+      firstFrames: [first?.frame ?? 0, second?.frame ?? 0] as const,
+    };
   }),
 
   design: reading(nothing, ({ project }) => sheets.readDesign(project.folder)),

@@ -13,6 +13,8 @@ export interface DishChange {
   seeds: ReviewedSeed[];
   /** The photos that the corrections make worth labelling. */
   lessons: string[];
+  /** Of the file of corrections. */
+  revisions: { before: string; after: string };
 }
 
 async function changeDish(
@@ -20,9 +22,14 @@ async function changeDish(
   name: string,
   change: (review: Review) => Promise<void>,
 ): Promise<DishChange> {
-  await change(await Review.require(folder));
+  const before = await Review.require(folder);
+  await change(before);
   const review = await Review.require(folder);
-  return { seeds: review.seedsOf(review.dish(name)), lessons: correctedPhotos(review) };
+  return {
+    seeds: review.seedsOf(review.dish(name)),
+    lessons: correctedPhotos(review),
+    revisions: { before: before.revision, after: review.revision },
+  };
 }
 
 export const reviewCalls = {
@@ -39,6 +46,7 @@ export const reviewCalls = {
     const review = await Review.require(project.folder);
     const { dishes, stageNames } = review.scoring;
     return {
+      revision: review.revision,
       stageNames,
       dishes: dishes.map((dish) => ({ name: dish.name, seeds: review.seedsOf(dish) })),
       lessons: correctedPhotos(review),

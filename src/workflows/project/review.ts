@@ -11,7 +11,7 @@ import { Corrections } from "../trial/corrections.js";
 import type { TrialSeed } from "../trial/results.js";
 import { correctedSeeds } from "../trial/time-lapse.js";
 import type { ProjectFolder } from "./folder.js";
-import { requireRevision } from "./revisions.js";
+import { requireRevision, revisionOf } from "./revisions.js";
 import {
   correctionsPath,
   placesFile,
@@ -21,10 +21,12 @@ import {
   SCORING_FOLDER,
 } from "./scoring.js";
 
-/** Times are those of the dish's looks. `model` takes the user's verdicts back. */
+/**
+ * `look` is the first in which the seed has germinated, or is gone. `model` takes the user's
+ * verdicts back.
+ */
 export const verdictSchema = z.discriminatedUnion("status", [
-  z.object({ status: z.literal("germinated"), by: z.number().min(0) }),
-  z.object({ status: z.literal("lost"), after: z.number().min(0) }),
+  z.object({ status: z.enum(["germinated", "lost"]), look: z.int().min(0) }),
   z.object({ status: z.enum(["ungerminated", "ignored", "model"]) }),
 ]);
 export type Verdict = z.output<typeof verdictSchema>;
@@ -36,13 +38,24 @@ export interface ReviewedSeed extends Point {
   outcomes?: Outcome[];
   /** As the model scored it. Absent for a seed that the user added. */
   model?: Outcome[];
-  /** Whether the user has corrected or confirmed it. */
+  /** Whether the user has corrected or confirmed it, with all the photos that bear on that. */
   reviewed: boolean;
   revision: string;
 }
 
 type Row = Record<string, Value>;
-const COLUMNS = ["dish", "seed", "x", "y", "status", "after", "by"];
+const COLUMNS = ["dish", "seed", "x", "y", "status", "after", "by", "photo"];
+
+/** With its photo, a verdict survives a change of the trial's times, and photos that come later. */
+function timingOf({ name, looks, photos }: ScoredDish, verdict: Verdict): Row {
+  if (!("look" in verdict))
+    return { photo: verdict.status === "ungerminated" ? photos.at(-1) : undefined };
+  const { status, look } = verdict;
+  if (look >= looks.length) throw new InputError(`${name} has no such frame. Reload the page.`);
+  return status === "lost"
+    ? { after: looks[look - 1] ?? 0, photo: photos[look - 1] }
+    : { by: looks[look], photo: photos[look] };
+}
 
 /** A scored time-lapse under the corrections as they now are. Read it anew after a change. */
 export class Review {
@@ -54,6 +67,8 @@ export class Review {
     private readonly folder: ProjectFolder,
     readonly scoring: Scoring,
     private readonly corrections: Corrections,
+    /** Of the file of corrections. */
+    readonly revision: string,
   ) {
     this.seeds = new Map(
       scoring.dishes.map((dish) => [
@@ -70,7 +85,8 @@ export class Review {
     if (scoring?.kind !== "time-lapse") return undefined;
     const path = correctionsPath(folder);
     await Corrections.offer(path);
-    return new Review(folder, scoring, await Corrections.read(path, scoring.stageNames));
+    const revision = await revisionOf(path);
+    return new Review(folder, scoring, await Corrections.read(path, scoring.stageNames), revision);
   }
 
   static async require(folder: ProjectFolder): Promise<Review> {
@@ -85,17 +101,26 @@ export class Review {
     throw new InputError(`There is no dish "${name}" in the last scoring. Reload the page.`);
   }
 
-  seedsOf({ name, uncorrected }: ScoredDish): ReviewedSeed[] {
+  seedsOf({ name, looks, uncorrected }: ScoredDish): ReviewedSeed[] {
     const placed = (seeds: TrialSeed[]): Map<number, TrialSeed> =>
       new Map(seeds.filter(({ x }) => x !== undefined).map((seed) => [seed.seed, seed]));
     const [before, after] = [placed(uncorrected.seen), placed(this.seeds.get(name)!)];
     return Array.from(new Map([...before, ...after]), ([seed, { x, y }]) => {
-      const rows = this.targetsOf(name, seed).map(({ row }) => row.cells);
+      const targets = this.targetsOf(name, seed);
+      const outcomes = after.get(seed)?.stages;
+      const isOutdated = targets.some(
+        ({ stage, seenAt = Infinity }) =>
+          seenAt < looks.at(-1)! &&
+          seenAt !== outcomes?.[stage]!.by &&
+          outcomes?.[stage]!.status !== "lost",
+      );
+      // Another seed's correction may add a column, which must not count as a change to this one.
+      const rows = targets.map(({ row }) => row.cells.filter((cell) => cell !== "").map(String));
       return {
         ...{ seed, x: x!, y: y! },
-        outcomes: after.get(seed)?.stages,
+        outcomes,
         model: before.get(seed)?.stages,
-        reviewed: rows.length > 0,
+        reviewed: rows.length > 0 && !isOutdated,
         revision: digestOf([x, y, rows]),
       };
     });
@@ -127,7 +152,8 @@ export class Review {
     const isDropped = verdict.status === "model" || (verdict.status === "ignored" && !seed!.model);
     const row = {
       ...this.rowOf(dish, seed!),
-      ...verdict,
+      status: verdict.status,
+      ...timingOf(dish, verdict),
       seed: seed!.model && number,
       stage: stage > 0 ? this.scoring.stageNames[stage] : undefined,
     };
@@ -140,7 +166,8 @@ export class Review {
       (seed) => distance(seed, place) <= dish.uncorrected.reach + 1,
     );
     if (near) throw new InputError(`Seed ${near.seed} lies there already.`);
-    await this.rewrite([], { ...this.rowOf(dish, place), status: "ungerminated" });
+    const verdict = { status: "ungerminated" } as const;
+    await this.rewrite([], { ...this.rowOf(dish, place), ...verdict, ...timingOf(dish, verdict) });
   }
 
   private targetsOf(dish: string, seed: number): Corrections["targets"] {

@@ -8,6 +8,7 @@ import { readModelCard } from "../../inference/model-card.js";
 import { rounded } from "../../lists/numbers.js";
 import { stagingOf } from "../trial/classes.js";
 import { Corrections } from "../trial/corrections.js";
+import type { TrialModel } from "../trial/model.js";
 import type { TrialResult } from "../trial/results.js";
 import type { FollowedDish } from "../trial/time-lapse.js";
 import { runTrial } from "../trial/trial.js";
@@ -46,17 +47,23 @@ async function keepDish(
 }
 
 /** Runs `trial` on a project with its model, sheets and corrections, and keeps what a review needs. */
-export async function scoreProject(
+export function scoreProject(project: Project, monitor: Monitored = {}): Promise<TrialResult> {
+  return scoreWith(undefined, project, monitor);
+}
+
+/** `scoreProject`, optionally with a stand-in for the model in use. */
+export async function scoreWith(
+  standIn: TrialModel | undefined,
   project: Project,
   monitor: Monitored = {},
 ): Promise<TrialResult> {
   const { folder } = project;
-  const model = await modelInUse(folder);
+  const model = standIn?.name ?? (await modelInUse(folder))?.path;
   if (!model) throw new InputError("There is no model yet. Train one first.");
   const corrections = correctionsPath(folder);
   await Corrections.offer(corrections);
   const inputs = await currentInputs(project);
-  const card = await readModelCard(model.path);
+  const card = standIn?.card ?? (await readModelCard(model));
   const { germinated: named = [], ...settings } = (await readSettings(folder)).value;
   const known = card.classes.filter((name) => named.includes(name));
   const germinated = known.length > 0 ? known : undefined;
@@ -67,7 +74,7 @@ export async function scoreProject(
     {
       ...settings,
       ...(regions && { regions, dishes: undefined }),
-      ...{ photos: [...project.photos], model: model.path, out, germinated, corrections },
+      ...{ photos: [...project.photos], model, out, germinated, corrections },
       design: await usedDesign(folder),
       ...monitor,
     },
@@ -75,13 +82,16 @@ export async function scoreProject(
       subtitle: basename(folder.root),
       onDish: async (followed) => void dishes.push(await keepDish(folder, followed)),
     },
+    standIn,
   );
   const { stageNames = [], stageOfClass = [] } =
     result.kind === "survey" ? {} : stagingOf(card, { ...settings, germinated, ignore: [] });
   const nameOf = (path: string): string => relative(out, path).replaceAll(sep, "/");
   await scoringFile.write(folder.own(SCORING_FOLDER, SCORING_FILE), {
     ...{ kind: result.kind, inputs, stageNames, stageOfClass: [...stageOfClass], dishes },
-    warnings: result.warnings.map((text) => folder.shorten(text)),
+    warnings: result.warnings
+      .filter((text) => !result.analysis.warnings.includes(text))
+      .map((text) => folder.shorten(text)),
     report: nameOf(result.report),
     files: result.files.map(nameOf),
   });

@@ -41,6 +41,7 @@ const scoringSchema = z.object({
   stageOfClass: z.array(z.int().nullish()),
   /** Empty unless it is a time-lapse. */
   dishes: z.array(dishSchema),
+  /** About the photos and seeds. Those about the statistics change with each correction. */
   warnings: z.array(z.string()),
   /** Relative to the folder of results. */
   report: z.string(),

@@ -21,6 +21,19 @@ interface Correction {
   status: (typeof STATUSES)[number];
   after?: number;
   by?: number;
+  /** The first that shows it germinated, or else the last in which it was seen. It outranks the times. */
+  photo?: string;
+}
+
+export interface PhotographedDish {
+  name: string;
+  /** The times of its usable photos, and their paths. */
+  looks: readonly number[];
+  photos: readonly string[];
+}
+
+function isCalled(path: string, name: string): boolean {
+  return `/${path}`.replaceAll("\\", "/").endsWith(`/${name.replaceAll("\\", "/")}`);
 }
 
 function readRow(table: Table, row: TableRow, stages: readonly string[]): Correction {
@@ -61,14 +74,19 @@ function readRow(table: Table, row: TableRow, stages: readonly string[]): Correc
     status: status ?? refuse(`the status must be one of: ${STATUSES.join(", ")}.`),
     after,
     by,
+    photo: read("photo", (at) => table.text(row, at)),
   };
 }
 
+/** `seenAt` is the time of the correction's photo, where it names one. */
 function outcomeOf(
-  { status, after, by }: Correction,
+  { status, ...typed }: Correction,
+  seenAt: number | undefined,
   was: Outcome | undefined,
   looks: readonly number[],
 ): Outcome {
+  const { after, by } =
+    seenAt === undefined ? typed : status === "lost" ? { after: seenAt } : { by: seenAt };
   if (status === "germinated") {
     return {
       status,
@@ -78,6 +96,8 @@ function outcomeOf(
     };
   }
   if (status === "lost") return { status, after: after ?? was?.after ?? 0, confidence: 1 };
+  // Nobody denied a germination in photos that were taken later.
+  if (was?.by !== undefined && was.by > (seenAt ?? Infinity)) return was;
   // A row copied from seeds.csv may still hold the times of the germination that it denies.
   return { status: "ungerminated", after: looks.at(-1)!, confidence: 1 };
 }
@@ -87,8 +107,14 @@ export class Corrections {
   private readonly byDish: Map<string, Correction[]>;
   private readonly unused: Set<Correction>;
   applied = 0;
-  /** The rows that were applied, each with the number of its seed and its stage. */
-  readonly targets: { row: TableRow; dish: string; seed: number; stage: number }[] = [];
+  /** The rows that were applied, each with its seed, its stage and the time of its photo. */
+  readonly targets: {
+    row: TableRow;
+    dish: string;
+    seed: number;
+    stage: number;
+    seenAt?: number;
+  }[] = [];
 
   private constructor(
     readonly table: Table,
@@ -113,15 +139,14 @@ export class Corrections {
 
   /** A dish's seeds as corrected. A place within `reach` pixels outranks a seed's number. */
   apply(
-    dish: string,
+    { name: dish, looks, photos }: PhotographedDish,
     seeds: readonly TrialSeed[],
-    looks: readonly number[],
     reach: number,
   ): TrialSeed[] {
     const corrected = new Map(seeds.map((seed) => [seed.seed, seed]));
     let lastNumber = seeds.at(-1)?.seed ?? 0;
     for (const correction of this.byDish.get(nameKey(dish)) ?? []) {
-      const { place, status, stage } = correction;
+      const { place, status, stage, photo } = correction;
       let seed = correction.seed === undefined ? undefined : corrected.get(correction.seed);
       if (place) {
         const apart = ({ x = Infinity, y = Infinity }: TrialSeed): number =>
@@ -133,12 +158,13 @@ export class Corrections {
       this.unused.delete(correction);
       this.applied++;
       const number = seed?.seed ?? ++lastNumber;
-      this.targets.push({ row: correction.row, dish, seed: number, stage });
+      const seenAt = looks[photos.findIndex((path) => photo && isCalled(path, photo))];
+      this.targets.push({ row: correction.row, dish, seed: number, stage, seenAt });
       if (status === "ignored") {
         corrected.delete(number);
         continue;
       }
-      const outcome = outcomeOf(correction, seed?.stages[stage], looks);
+      const outcome = outcomeOf(correction, seenAt, seed?.stages[stage], looks);
       const never: Outcome = { status: "ungerminated", after: looks.at(-1)!, confidence: 1 };
       const stages = this.stages.map((_, each) => {
         const was = seed?.stages[each] ?? never;

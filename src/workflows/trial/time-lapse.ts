@@ -11,7 +11,7 @@ import {
 import { splitByRegion } from "../../tracking/regions.js";
 import type { NamedStaging } from "./classes.js";
 import type { TrialContext } from "./context.js";
-import type { Corrections } from "./corrections.js";
+import type { Corrections, PhotographedDish } from "./corrections.js";
 import { unknownSown, type DishFinder, type PlacedDish } from "./dishes.js";
 import type { TrialDish, TrialSeed } from "./results.js";
 import type { Schedule, TimedPhoto } from "./schedule.js";
@@ -62,15 +62,11 @@ function toppedUp(
 }
 
 export function correctedSeeds(
-  { name, looks }: Pick<TrialDish, "name" | "looks">,
+  dish: PhotographedDish,
   { seen, sown, unseen, reach }: UncorrectedSeeds,
   corrections: Corrections,
 ): TrialSeed[] {
-  return toppedUp(
-    corrections.apply(name, toppedUp(seen, sown, unseen), looks, reach),
-    sown,
-    unseen,
-  );
+  return toppedUp(corrections.apply(dish, toppedUp(seen, sown, unseen), reach), sown, unseen);
 }
 
 function scoreDish(
@@ -101,7 +97,11 @@ function scoreDish(
       : { status: "lost", after: 0, confidence: 0 },
   );
   const uncorrected = { seen, sown, unseen, reach };
-  const seeds = correctedSeeds({ name, looks }, uncorrected, corrections);
+  const seeds = correctedSeeds(
+    { name, looks, photos: photos.map(({ path }) => path) },
+    uncorrected,
+    corrections,
+  );
   const gaps = tracked.gaps.map(({ frame, reason }) => ({ photo: all[frame]!.path, reason }));
   return { dish: { name, levels, block, looks, seeds, gaps }, region, photos, tracks, uncorrected };
 }

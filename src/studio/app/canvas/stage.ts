@@ -10,6 +10,8 @@ export interface Shown extends Size {
   bitmap: ImageBitmap;
   /** The part that fills the stage at first. By default, the whole photo. */
   focus?: Box;
+  /** The view is fitted anew when this changes. */
+  visit?: number;
 }
 
 /** Paints in screen pixels. */
@@ -45,7 +47,7 @@ export class Stage {
   /** The view stays as it is from frame to frame, so that one seed can be watched. */
   show(shown: Shown): void {
     const frameOf = (each?: Shown): string =>
-      JSON.stringify([each?.width, each?.height, each?.focus]);
+      JSON.stringify([each?.width, each?.height, each?.focus, each?.visit]);
     const isSameFrame = frameOf(shown) === frameOf(this.shown);
     this.shown = shown;
     if (isSameFrame) this.redraw();

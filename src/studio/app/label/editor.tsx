@@ -97,7 +97,7 @@ export function Editor(props: {
   const isEmpty = boxes.length + proposals.size === 0;
   const finishText =
     proposals.size > 0
-      ? `Accept ${proposals.size} and mark done`
+      ? `Accept ${proposals.size}, mark done`
       : isEmpty
         ? "Mark as showing nothing"
         : "Mark done";

@@ -1,5 +1,5 @@
 import type { VNode } from "preact";
-import { useEffect, useMemo, useState } from "preact/hooks";
+import { useEffect, useMemo, useRef, useState } from "preact/hooks";
 import { whenSaved } from "../autosave.js";
 import { bitmapOf } from "../canvas/bitmaps.js";
 import { useAnswer, useShortcuts } from "../hooks.js";
@@ -42,10 +42,17 @@ function Labeller(): VNode {
   const open = (suggestions.value ?? [])
     .map((each) => each.photo)
     .filter((each) => each !== photo && !isDone(each));
+  // A step to a neighbour keeps the zoom. Any other photo is shown whole, so that no object is missed.
+  const view = useRef({ visit: 0, steppedTo: "" }).current;
   const answer = useAnswer(async () => {
     if (photo === undefined) return undefined;
+    const visit = photo === view.steppedTo ? view.visit : ++view.visit;
+    view.steppedTo = "";
     const [work, bitmap] = await Promise.all([workOn(photo), bitmapOf(photo)]);
-    return { work, shown: { photo, bitmap, width: work.first.width, height: work.first.height } };
+    return {
+      work,
+      shown: { photo, bitmap, visit, width: work.first.width, height: work.first.height },
+    };
   }, [photo]);
   const work = answer.value?.work;
 
@@ -66,7 +73,7 @@ function Labeller(): VNode {
 
   const step = (by: number): void => {
     const next = all[all.indexOf(route.peek().part ?? "") + by];
-    if (next) goTo("label", next);
+    if (next) goTo("label", (view.steppedTo = next));
   };
   const goOn = (): void => {
     const others = [...all.slice(position + 1), ...all.slice(0, position)];

@@ -24,7 +24,10 @@ const CHECK_DELAY_MS = 1500;
 export function PhotosScreen(): VNode {
   const { check, train } = state.value.jobs;
   const hasPhotos = photos.value.length > 0;
-  const problems = useAnswer(() => call("problems", {}), [check?.status, photosVersion.value]);
+  const problems = useAnswer(
+    () => call("problems", {}),
+    [check?.id, check?.status, photosVersion.value],
+  );
   useEffect(() => {
     if (check || !hasPhotos || isActive(train)) return;
     const timer = setTimeout(() => void act(() => call("check", {})), CHECK_DELAY_MS);

@@ -31,12 +31,17 @@ function Field(props: {
 /** The options of a trial. Each may be left as it is. */
 export function SettingsForm(): VNode {
   const answer = useAnswer(
-    () => Promise.all([openSettings(), call("trialClasses", {})]),
+    () => Promise.all([openSettings(), call("trialFacts", {})]),
     [modelStamp.value],
   );
   if (!answer.value) return <Pending answer={answer} />;
-  const [saved, { classes, germinated: byName }] = answer.value;
+  const [saved, { classes, germinated: byName, firstFrames }] = answer.value;
   const settings = saved.current.value;
+  const [from, to] = firstFrames;
+  const skips =
+    to - from > 1
+      ? ` Your photos go from number ${from} to ${to}, which is ${to - from} times this.`
+      : "";
   const change = (changes: ProjectSettings): void =>
     saved.set({ ...saved.current.peek(), ...changes });
   const text = (key: "interval" | "sown" | "control", placeholder: string): VNode => (
@@ -68,7 +73,7 @@ export function SettingsForm(): VNode {
     <div class="fields">
       <Field
         name="Time between frames"
-        hint="From one number in the file names to the next, such as 30m or 2h. Leave it blank if the names or the camera give the times."
+        hint={`From one number in the file names to the next, such as 30m or 2h.${skips} Leave it blank if the names or the camera give the times.`}
       >
         {text("interval", "From the photos")}
       </Field>
@@ -121,7 +126,7 @@ export function SettingsForm(): VNode {
               checked={settings.oneLook ?? false}
               onChange={() => change({ oneLook: !settings.oneLook || undefined })}
             />{" "}
-            Every photo shows other seeds
+            Photographed only once
           </label>
           <label>
             <input

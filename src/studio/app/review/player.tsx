@@ -1,4 +1,4 @@
-import type { VNode } from "preact";
+import type { ComponentChildren, VNode } from "preact";
 import { useEffect, useLayoutEffect, useRef, useState } from "preact/hooks";
 import { distance, type Point } from "../../../boxes/box.js";
 import { hoursText } from "../../../report/trial/seed-status.js";
@@ -25,6 +25,8 @@ interface PlayerProps {
   onLook: (look: number) => void;
   onSeed: (seed: number) => void;
   onAdd: (place: Point) => void;
+  /** Stands beside the dish. */
+  children: ComponentChildren;
 }
 
 function paintSeeds(
@@ -140,10 +142,13 @@ export function Player(props: PlayerProps): VNode {
   });
   return (
     <>
-      <StageView
-        shown={shown.value}
-        onStage={(stage) => listen((view.current = stage), (place) => click.current!(place))}
-      />
+      <div class="screening">
+        <StageView
+          shown={shown.value}
+          onStage={(stage) => listen((view.current = stage), (place) => click.current!(place))}
+        />
+        {props.children}
+      </div>
       <div class="toolbar">
         <IconButton
           icon={isPlaying ? "pause" : "play"}

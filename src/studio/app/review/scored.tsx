@@ -46,7 +46,10 @@ function ScoreCard({ earlier }: { earlier: Scoring | null }): VNode {
 
 export function Scored({ children }: { children: (scoring: Scoring) => VNode }): VNode {
   const { model, inputs, jobs } = state.value;
-  const scoring = useAnswer(() => call("scoring", {}), [jobs.score?.status, inputs.basis]);
+  const scoring = useAnswer(
+    () => call("scoring", {}),
+    [jobs.score?.id, jobs.score?.status, inputs.basis],
+  );
   if (model === undefined) {
     const text = isActive(jobs.train)
       ? "One is being trained now."

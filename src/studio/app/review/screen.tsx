@@ -1,8 +1,8 @@
 import type { VNode } from "preact";
-import { useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
+import { useEffect, useLayoutEffect, useMemo, useState } from "preact/hooks";
 import type { Point } from "../../../boxes/box.js";
 import type { Verdict } from "../../../workflows/project/review.js";
-import type { CallOutput } from "../../calls/all.js";
+
 import { useAnswer, useShortcuts } from "../hooks.js";
 import { Choices } from "../parts/controls.js";
 import { Empty, Pending } from "../parts/feedback.js";
@@ -12,30 +12,31 @@ import { linkTo } from "../route.js";
 import { call } from "../server.js";
 import { act, isDone, state } from "../store.js";
 import { Player } from "./player.js";
-import { Scored } from "./scored.js";
+import { ReviewWork } from "./review-work.js";
+import { Scored, type Scoring } from "./scored.js";
 import { colorAt, eventLook, outcomeText, type SeedInDish } from "./seeds.js";
 import { Statistics } from "./statistics.js";
-import { Strip } from "./strip.js";
+import { CloseUp, Strip } from "./strip.js";
 
-type Review = CallOutput<"review">;
+function certaintyOf({ model }: SeedInDish, stage: number): number {
+  return model?.[stage]!.confidence ?? 1;
+}
 
-function Reviewer({ loaded }: { loaded: Review }): VNode {
-  const [review, setReview] = useState(loaded);
-  // Read by corrections that wait their turn, which must carry the revision of the one before.
-  const latest = useRef({ review, turn: Promise.resolve() });
-  const show = (next: Review): void => setReview((latest.current.review = next));
-  useLayoutEffect(() => show(loaded), [loaded]);
+function Reviewer({ work, warnings }: { work: ReviewWork; warnings: string[] }): VNode {
+  const review = work.review.value;
+  // A failure here comes again, and is shown, at the next correction.
+  useEffect(() => void work.catchUp().catch(() => undefined), [state.value.inputs.corrections]);
   const [onlyDish, setOnlyDish] = useState("");
   const [stage, setStage] = useState(0);
   const [chosen, setChosen] = useState<Pick<SeedInDish, "dish" | "seed">>();
   const [look, setLook] = useState(0);
+  const [pointedLook, setPointedLook] = useState<number>();
 
   const queue = useMemo(() => {
-    const certainty = ({ model }: SeedInDish): number => model?.[stage]!.confidence ?? 1;
     return review.dishes
       .filter(({ name }) => !onlyDish || name === onlyDish)
       .flatMap(({ name, seeds }) => seeds.map((seed) => ({ ...seed, dish: name })))
-      .sort((a, b) => certainty(a) - certainty(b));
+      .sort((a, b) => certaintyOf(a, stage) - certaintyOf(b, stage));
   }, [review, onlyDish, stage]);
   const seed =
     queue.find((each) => each.dish === chosen?.dish && each.seed === chosen.seed) ??
@@ -55,32 +56,10 @@ function Reviewer({ loaded }: { loaded: Review }): VNode {
     if (film) setLook(eventLook(film, seed?.outcomes?.[stage]));
   }, [seed?.seed, film, stage]);
 
-  const change = (work: () => Promise<CallOutput<"correct">>): void => {
-    const apply = async (): Promise<void> => {
-      const { seeds, lessons } = await work();
-      const before = latest.current.review;
-      show({
-        ...before,
-        lessons,
-        dishes: before.dishes.map((each) => (each.name === dish.name ? { ...each, seeds } : each)),
-      });
-    };
-    const done = latest.current.turn.then(apply);
-    latest.current.turn = done.catch(() => undefined);
-    void act(() => done);
-  };
   const correct = (verdict: Verdict): void =>
-    change(() => {
-      const { seeds } = latest.current.review.dishes.find(({ name }) => name === dish.name)!;
-      const { revision = "" } = seeds.find((each) => each.seed === seed!.seed) ?? {};
-      return call("correct", { dish: dish.name, seed: seed!.seed, revision, stage, verdict });
-    });
+    void act(() => work.correct(dish.name, seed!.seed, stage, verdict));
   const add = (place: Point): void =>
-    change(async () => {
-      const changed = await call("addSeed", { dish: dish.name, ...place });
-      setTimeout(() => setChosen({ dish: dish.name, seed: changed.seeds.at(-1)!.seed }));
-      return changed;
-    });
+    void act(async () => setChosen({ dish: dish.name, seed: await work.add(dish.name, place) }));
   const step = (by: number): void => setChosen(queue[position + by] ?? seed);
   useShortcuts({ arrowdown: () => step(1), arrowup: () => step(-1) });
 
@@ -142,7 +121,7 @@ function Reviewer({ loaded }: { loaded: Review }): VNode {
                 </small>
               ) : (
                 <small title="How well the model's scores agree with this outcome">
-                  {Math.floor(100 * each.model![stage]!.confidence)}%
+                  {Math.floor(100 * certaintyOf(each, stage))}%
                 </small>
               )}
             </button>
@@ -161,7 +140,9 @@ function Reviewer({ loaded }: { loaded: Review }): VNode {
               onLook={setLook}
               onSeed={(number) => setChosen({ dish: dish.name, seed: number })}
               onAdd={add}
-            />
+            >
+              {seed && <CloseUp film={film} seed={seed.seed} look={pointedLook ?? shownLook} />}
+            </Player>
             {seed && (
               <Strip
                 film={film}
@@ -169,8 +150,12 @@ function Reviewer({ loaded }: { loaded: Review }): VNode {
                 stage={stage}
                 look={shownLook}
                 onLook={setLook}
+                onPoint={setPointedLook}
                 onVerdict={correct}
-                onNext={() => step(1)}
+                onConfirm={() => {
+                  void act(() => work.confirm(dish.name, seed.seed, stage, film));
+                  step(1);
+                }}
               />
             )}
           </>
@@ -181,32 +166,33 @@ function Reviewer({ loaded }: { loaded: Review }): VNode {
       <Statistics
         stage={stage}
         version={review}
+        warnings={warnings}
         lessons={review.lessons.filter((photo) => !isDone(photo))}
       />
     </div>
   );
 }
 
-function TimeLapse(): VNode {
-  const review = useAnswer(() => call("review", {}), [state.value.inputs.corrections]);
-  return review.value ? (
-    <Reviewer loaded={review.value} />
-  ) : (
-    <div class="page">
-      <Pending answer={review} />
-    </div>
-  );
+function TimeLapse({ scoring }: { scoring: Scoring }): VNode {
+  const work = useAnswer(async () => new ReviewWork(await call("review", {})), [scoring]);
+  if (!work.value)
+    return (
+      <div class="page">
+        <Pending answer={work} />
+      </div>
+    );
+  return <Reviewer work={work.value} warnings={scoring.warnings} />;
 }
 
 export function ReviewScreen(): VNode {
   return (
     <Scored>
-      {({ kind }) =>
-        kind === "time-lapse" ? (
-          <TimeLapse />
+      {(scoring) =>
+        scoring.kind === "time-lapse" ? (
+          <TimeLapse scoring={scoring} />
         ) : (
           <Empty
-            title={kind === "survey" ? "The plants are counted" : "The seeds are counted"}
+            title={scoring.kind === "survey" ? "The plants are counted" : "The seeds are counted"}
             text="These photos are no time-lapse, so there are no seeds to follow. If counts look wrong, correct the model's proposals in Label and train again."
           >
             <a class="button primary" href={linkTo("report")}>

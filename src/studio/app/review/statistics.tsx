@@ -1,7 +1,7 @@
 import type { VNode } from "preact";
 import { counted, fixed } from "../../../report/format.js";
 import { useAnswer } from "../hooks.js";
-import { Pending } from "../parts/feedback.js";
+import { Notice, Pending } from "../parts/feedback.js";
 import { LineChart } from "../parts/line-chart.js";
 import { linkTo } from "../route.js";
 import { call } from "../server.js";
@@ -20,8 +20,13 @@ const COLORS = [
 const MOST_ROWS = 60;
 
 /** `version` changes with each correction. */
-export function Statistics(props: { stage: number; version: unknown; lessons: string[] }): VNode {
-  const { stage, version, lessons } = props;
+export function Statistics(props: {
+  stage: number;
+  version: unknown;
+  lessons: string[];
+  warnings: string[];
+}): VNode {
+  const { stage, version, lessons, warnings } = props;
   const answer = useAnswer(() => call("statistics", { stage }), [stage, version]);
   const { treatments = [], timeUnit = "hour", finding } = answer.value ?? {};
   const rows = treatments
@@ -75,6 +80,9 @@ export function Statistics(props: { stage: number; version: unknown; lessons: st
           ) : (
             <Pending answer={answer} text="Working out the statistics…" />
           )}
+          {warnings.map((text) => (
+            <Notice key={text} tone="warning" text={text} />
+          ))}
         </section>
       </div>
       <section class="foot">
@@ -84,7 +92,7 @@ export function Statistics(props: { stage: number; version: unknown; lessons: st
             href={linkTo("label", lessons[0])}
             title="They open with your corrections proposed as boxes. Mark them done, and train again."
           >
-            Teach the model from {counted(lessons.length, "corrected photo")}
+            Learn from {counted(lessons.length, "corrected photo")}
           </a>
         )}
         <a class="button" href={linkTo("report")}>

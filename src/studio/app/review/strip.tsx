@@ -18,6 +18,25 @@ const STATUSES: [Status, string][] = [
   ["ignored", "Not a seed"],
 ];
 
+export function CloseUp({
+  film,
+  seed,
+  look,
+}: {
+  film: Film;
+  seed: number;
+  look: number;
+}): VNode | null {
+  const place = placeOf(film, seed, look);
+  if (!place) return null;
+  return (
+    <figure class="close-up">
+      <img alt={`Seed ${seed}`} src={tileAddress(film.photos[look]!, place)} />
+      <figcaption>{hoursText(film.looks[look]!)}</figcaption>
+    </figure>
+  );
+}
+
 /** One seed in every frame, and the ways to overrule the model. */
 export function Strip(props: {
   film: Film;
@@ -25,10 +44,12 @@ export function Strip(props: {
   stage: number;
   look: number;
   onLook: (look: number) => void;
+  /** Hears which frame the pointer is on. */
+  onPoint: (look?: number) => void;
   onVerdict: (verdict: Verdict) => void;
-  onNext: () => void;
+  onConfirm: () => void;
 }): VNode {
-  const { film, seed, stage, look, onLook, onVerdict } = props;
+  const { film, seed, stage, look, onLook, onVerdict, onConfirm } = props;
   const outcome = seed.outcomes?.[stage];
   const status = outcome?.status ?? "ignored";
   const frames = useRef<HTMLDivElement>(null);
@@ -38,21 +59,14 @@ export function Strip(props: {
   );
 
   /** `at` is the first look in which it holds. */
-  const decide = (chosen: Status, at = look): void => {
-    if (chosen === "germinated") onVerdict({ status: chosen, by: film.looks[at]! });
-    else if (chosen === "lost") onVerdict({ status: chosen, after: film.looks[at - 1] ?? 0 });
-    else onVerdict({ status: chosen });
-  };
-  const confirm = (): void => {
-    if (!seed.reviewed && outcome) onVerdict({ ...outcome, by: outcome.by! });
-    props.onNext();
-  };
+  const decide = (chosen: Status, at = look): void =>
+    onVerdict({ status: chosen, look: at } as Verdict);
   useShortcuts({
     g: () => decide("germinated"),
     n: () => decide("ungerminated"),
     l: () => decide("lost"),
     x: () => decide("ignored"),
-    enter: (event) => !event.repeat && confirm(),
+    enter: (event) => !event.repeat && onConfirm(),
   });
   const [now, model] = [outcomeText(outcome), seed.model && outcomeText(seed.model[stage])];
   const isChanged = seed.reviewed && now !== model;
@@ -80,7 +94,7 @@ export function Strip(props: {
           ? "Click the first frame in which it is gone."
           : "Click the first frame in which it has germinated."}
       </p>
-      <div ref={frames} class="frames">
+      <div ref={frames} class="frames" onPointerLeave={() => props.onPoint()}>
         {film.looks.map((hours, at) => {
           const place = placeOf(film, seed.seed, at);
           const pick = (): void => {
@@ -93,6 +107,7 @@ export function Strip(props: {
               style={{ "--state": colorAt(outcome, hours) }}
               aria-current={at === look}
               title={film.photos[at]}
+              onPointerEnter={() => props.onPoint(at)}
               onClick={pick}
             >
               {place ? (
@@ -112,7 +127,7 @@ export function Strip(props: {
           value={status}
           onChoose={(chosen) => chosen !== status && decide(chosen)}
         />
-        <button class="primary push" onClick={confirm}>
+        <button class="primary push" onClick={onConfirm}>
           {seed.reviewed ? "Next seed" : "Looks right"} <kbd>Enter</kbd>
         </button>
       </div>

@@ -48,6 +48,7 @@ export function CourseView({
 }: {
   course: Course;
 }): VNode {
+  const latest = Math.max(...[...loss, ...map50].map(({ minutes }) => minutes));
   const photos = unseen ? "photos that it does not learn from" : "the photos that it learns from";
   return (
     <>
@@ -58,6 +59,7 @@ export function CourseView({
           <LineChart
             x="Minutes"
             y="Loss"
+            xMax={latest}
             height={170}
             series={[{ color: LINE, points: loss.map(({ minutes, value }) => [minutes, value]) }]}
           />
@@ -69,6 +71,7 @@ export function CourseView({
             <LineChart
               x="Minutes"
               y="mAP50 (%)"
+              xMax={latest}
               yMax={100}
               shape="dots"
               height={170}

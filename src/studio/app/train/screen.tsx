@@ -98,7 +98,7 @@ function StartCard({ isAgain }: { isAgain: boolean }): VNode {
 export function TrainScreen(): VNode {
   const { jobs, trainingRun, inputs } = state.value;
   const job = jobs.train;
-  const runs = useAnswer(() => call("runs", {}), [job?.status, inputs.model]);
+  const runs = useAnswer(() => call("runs", {}), [job?.id, job?.status, inputs.model]);
   const [chosen, setChosen] = useState<number>();
   useEffect(() => setChosen(undefined), [trainingRun]);
   if (job && isActive(job)) {
