@@ -3,9 +3,9 @@
 // A case that bench/results/accuracy.json already holds is skipped, so a sweep resumes.
 import { join } from "node:path";
 import { isLabeled } from "../src/datasets/dataset.js";
+import { keepLabels } from "../src/datasets/keep-labels.js";
 import { planWrite } from "../src/datasets/own-files.js";
 import { readDataset } from "../src/datasets/read.js";
-import { keepLabels } from "../src/datasets/split.js";
 import { datasetFiles } from "../src/datasets/write.js";
 import { evaluateDetections } from "../src/evaluation/evaluate.js";
 import { evaluate, train } from "../src/index.js";

@@ -1,3 +1,5 @@
+import { clamp } from "../lists/numbers.js";
+
 /** Corners in pixels. The origin is the top left corner of the photo, and widths have no +1. */
 export interface Box {
   x1: number;
@@ -69,13 +71,12 @@ export function center(box: Box): Point {
 }
 
 export function clipBox<T extends Box>(box: T, { width, height }: Size): T {
-  const clamp = (value: number, limit: number): number => Math.min(Math.max(value, 0), limit);
   return {
     ...box,
-    x1: clamp(box.x1, width),
-    y1: clamp(box.y1, height),
-    x2: clamp(box.x2, width),
-    y2: clamp(box.y2, height),
+    x1: clamp(box.x1, 0, width),
+    y1: clamp(box.y1, 0, height),
+    x2: clamp(box.x2, 0, width),
+    y2: clamp(box.y2, 0, height),
   };
 }
 
@@ -90,4 +91,19 @@ export function shiftBox<T extends Box>(box: T, byX: number, byY: number): T {
 /** A sorted copy, in which equal scores keep their order. */
 export function byFallingScore<T extends { score: number }>(items: readonly T[]): T[] {
   return items.toSorted((a, b) => b.score - a.score);
+}
+
+export function boundsOf(points: readonly Point[]): Box {
+  const bounds = { x1: Infinity, y1: Infinity, x2: -Infinity, y2: -Infinity };
+  for (const { x, y } of points) {
+    bounds.x1 = Math.min(bounds.x1, x);
+    bounds.y1 = Math.min(bounds.y1, y);
+    bounds.x2 = Math.max(bounds.x2, x);
+    bounds.y2 = Math.max(bounds.y2, y);
+  }
+  return bounds;
+}
+
+export function grown({ x1, y1, x2, y2 }: Box, by: number): Box {
+  return { x1: x1 - by, y1: y1 - by, x2: x2 + by, y2: y2 + by };
 }

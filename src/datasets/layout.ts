@@ -102,3 +102,12 @@ export async function filesAround(photos: Iterable<string>): Promise<string[]> {
   for (const folder of folders) files.push(await filesIn(folder));
   return files.flat();
 }
+
+/** The deepest folder that holds all of `paths`. */
+export function commonFolder(paths: readonly string[]): string {
+  let folder = dirname(paths[0] ?? ".");
+  for (const path of paths) {
+    while (!isInside(folder, path) && dirname(folder) !== folder) folder = dirname(folder);
+  }
+  return folder;
+}

@@ -7,6 +7,7 @@ import type { Entry, LabelDocument } from "./documents.js";
 import { orphanProblem } from "./labels.js";
 import { pathParts, type SplitNames } from "./layout.js";
 import type { PhotoIndex } from "./photo-index.js";
+import { listedTwice } from "./split-lists.js";
 
 type Documents = ReadonlyMap<string, LabelDocument>;
 
@@ -97,19 +98,4 @@ export function placeListed(
   }
   problems.push(...listedTwice(namedAs.train, namedAs.heldOut));
   return { byPhoto, splits, problems };
-}
-
-/** Reports the photos that lists put on both sides of a split. `heldOut` maps photos to their lists. */
-export function listedTwice(
-  train: ReadonlySet<string>,
-  heldOut: ReadonlyMap<string, string>,
-): Problem[] {
-  const shared = [...heldOut.keys()].filter((photo) => train.has(photo));
-  return Array.from(
-    groupBy(shared, (photo) => heldOut.get(photo)!),
-    ([file, own]) => ({
-      file,
-      message: `${own.length} of its photos, such as ${basename(own[0]!)}, are also listed for training, and are not trained on.`,
-    }),
-  );
 }

@@ -1,11 +1,10 @@
-import { basename, dirname, parse, relative, resolve } from "node:path";
+import { basename, dirname, relative, resolve } from "node:path";
 import { InputError } from "../files/errors.js";
 import { groupBy } from "../lists/group.js";
 import { isPhotoPath, kindOf, listFiles } from "../photos/find.js";
 import { type ClassList, isClassList, readClassLists } from "./class-list.js";
 import { SPLITS, type Problem, type Split } from "./dataset.js";
 import { chooseFormat, readNamedLabels } from "./formats/all.js";
-import { readNames } from "./label-files.js";
 import type { Labels } from "./labels.js";
 import {
   filesAround,
@@ -17,7 +16,7 @@ import {
   SplitNames,
 } from "./layout.js";
 import { PhotoIndex } from "./photo-index.js";
-import { listedTwice } from "./placement.js";
+import { listedSplits } from "./split-lists.js";
 import {
   configuredPhotos,
   enclosingConfig,
@@ -63,34 +62,6 @@ async function surveyExport(file: string): Promise<Survey> {
 
 function heldOutFirst(...splits: (Split | undefined)[]): Split {
   return splits.find((split) => split && split !== "train") ?? "train";
-}
-
-/** The splits that lists give, such as Darknet's `valid.txt` and VOC's `ImageSets/Main/val.txt`. */
-function listedSplits(
-  files: readonly string[],
-  photos: PhotoIndex,
-  problems: Problem[],
-): Map<string, Split> {
-  const splits = new Map<string, Split>();
-  const [train, heldOut] = [new Set<string>(), new Map<string, string>()];
-  const lists = files.flatMap((file) => {
-    const split = /\.txt$/i.test(file) && splitNamed(parse(file).name);
-    if (!split || /ImageSets.(?!Main)|trainval[^\\/]*$/.test(file)) return [];
-    // test.txt may be the labels of test.jpg.
-    return photos.at(file.slice(0, -".txt".length)) ? [] : [{ file, split }];
-  });
-  if (lists.every(({ split }) => split === "train")) return splits;
-  for (const { file, split } of lists) {
-    for (const line of readNames(file).filter(Boolean)) {
-      const photo = photos.find(line, file) ?? photos.find(line.split(/\s/)[0]!, file);
-      if (!photo) continue;
-      if (split === "train") train.add(photo);
-      else heldOut.set(photo, file);
-      if (split !== "train" && splits.get(photo) !== "val") splits.set(photo, split);
-    }
-  }
-  problems.push(...listedTwice(train, heldOut));
-  return splits;
 }
 
 /** Names the photos in formats that are not read, unless a readable copy lies beside them. */

@@ -1,24 +1,15 @@
-import { dirname, extname, relative } from "node:path";
+import { extname, relative } from "node:path";
 import type { Monitored } from "../files/progress.js";
 import { type Replayable, replayable } from "../lists/replayable.js";
 import { withoutPhotoExtension } from "../photos/find.js";
 import { formatCoco } from "./formats/coco.js";
 import { SPLITS, type Dataset, type LabelFormat, type Photo, type Split } from "./dataset.js";
 import type { NamedPhoto } from "./labels.js";
-import { isInside, isLayoutFolder, pathParts } from "./layout.js";
+import { commonFolder, isLayoutFolder, pathParts } from "./layout.js";
 import { planWrite, type OutputFile } from "./own-files.js";
 import { formatVoc } from "./formats/voc.js";
 import { formatYoloConfig } from "./formats/yolo-config.js";
 import { formatYolo } from "./formats/yolo.js";
-
-/** The deepest folder that holds all of `paths`. */
-export function commonFolder(paths: readonly string[]): string {
-  let folder = dirname(paths[0] ?? ".");
-  for (const path of paths) {
-    while (!isInside(folder, path) && dirname(folder) !== folder) folder = dirname(folder);
-  }
-  return folder;
-}
 
 /** The same for any two names that some disk, or their label files, would confuse. */
 function stemKey(name: string): string {

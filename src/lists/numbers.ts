@@ -31,3 +31,15 @@ export function orderStatistic(values: readonly number[], share: number): number
 export function rounded(value: number, decimals: number): number {
   return Math.round(value * 10 ** decimals) / 10 ** decimals;
 }
+
+export function largest<T>(items: readonly T[], value: (item: T) => number): number {
+  return items.reduce((most, item) => Math.max(most, value(item)), -Infinity);
+}
+
+export function smallest<T>(items: readonly T[], value: (item: T) => number): number {
+  return -largest(items, (item) => -value(item));
+}
+
+export function clamp(value: number, low = 0, high = 1): number {
+  return value < low ? low : value > high ? high : value;
+}

@@ -1,5 +1,6 @@
 import sharp, { type OverlayOptions } from "sharp";
-import { area, clipBox, type Box, type LabeledBox } from "../boxes/box.js";
+import { area, type Box, clipBox, grown, type LabeledBox } from "../boxes/box.js";
+import { orderStatistic } from "../lists/numbers.js";
 import type { Pixels } from "./decode.js";
 import { classColor } from "./palette.js";
 
@@ -25,10 +26,6 @@ function outline(pixels: Pixels, box: Box, thickness: number, color: Buffer): vo
     paint(y, left, Math.min(right, left + thickness));
     paint(y, Math.max(left, right - thickness), right);
   }
-}
-
-function grown({ x1, y1, x2, y2 }: Box, by: number): Box {
-  return { x1: x1 - by, y1: y1 - by, x2: x2 + by, y2: y2 + by };
 }
 
 interface Tag {
@@ -64,8 +61,7 @@ export async function drawBoxes(
   const { width, height } = pixels;
   const canvas = { width, height, data: new Uint8Array(pixels.data) };
   const longerSide = Math.max(width, height);
-  const sides = Float64Array.from(boxes, (box) => Math.sqrt(area(box))).sort();
-  const typicalSide = sides[sides.length >> 1] ?? 0;
+  const typicalSide = Math.sqrt(orderStatistic(boxes.map(area), 0.5));
   const thickness = Math.max(1, Math.round(Math.min(longerSide / 400, typicalSide / 12)));
   // Lines lie outside the boxes, so that they hide nothing, and have a dark rim for pale paper.
   const dark = Buffer.alloc(3, 20);

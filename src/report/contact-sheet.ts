@@ -7,8 +7,8 @@ import {
   type Problem,
   SPLITS,
 } from "../datasets/dataset.js";
+import { commonFolder } from "../datasets/layout.js";
 import { summarize } from "../datasets/summary.js";
-import { commonFolder } from "../datasets/write.js";
 import { groupBy } from "../lists/group.js";
 import { classColor, PALETTE } from "../photos/palette.js";
 import { dataTable, facts, note } from "./blocks.js";

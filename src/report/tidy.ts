@@ -1,5 +1,6 @@
 import type { TidyTable, Value } from "../files/csv.js";
 import { headerKey } from "../files/table.js";
+import { groupBy } from "../lists/group.js";
 import type { Levels } from "../stats/dish.js";
 import type { Bounds, Reasons } from "../stats/results.js";
 
@@ -19,10 +20,7 @@ export function bounded(
 
 /** "meanTime, hill: No seed germinated." */
 export function reasonsText(reasons: Reasons): string {
-  const fields = new Map<string, string[]>();
-  for (const [field, reason] of Object.entries(reasons)) {
-    fields.set(reason, [...(fields.get(reason) ?? []), field]);
-  }
+  const fields = groupBy(Object.keys(reasons), (field) => reasons[field]);
   return [...fields].map(([reason, names]) => `${names.join(", ")}: ${reason}`).join(" ");
 }
 

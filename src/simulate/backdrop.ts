@@ -1,9 +1,9 @@
 import type { Size } from "../boxes/box.js";
+import { clamp } from "../lists/numbers.js";
 import type { Random } from "../random/random.js";
-import { BLACK, Canvas, mix, WHITE } from "./canvas.js";
-import type { Color } from "./canvas.js";
+import { BLACK, Canvas, mix, WHITE, type Color } from "./canvas.js";
 import { scatterClutter, scatterCrumbs } from "./clutter.js";
-import { clamp, DISH_RADIUS } from "./geometry.js";
+import { DISH_RADIUS } from "./geometry.js";
 import type { SimulationSettings } from "./options.js";
 import { noise, roughNoise } from "./texture.js";
 

@@ -1,5 +1,5 @@
 import type { Point } from "../boxes/box.js";
-import { clamp } from "./geometry.js";
+import { clamp } from "../lists/numbers.js";
 import type { Pose } from "./geometry.js";
 
 /** Red, green and blue from 0 to 255. */

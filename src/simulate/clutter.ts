@@ -1,6 +1,5 @@
 import type { Random } from "../random/random.js";
-import { mix } from "./canvas.js";
-import type { Canvas, Color } from "./canvas.js";
+import { mix, type Canvas, type Color } from "./canvas.js";
 import { advance, DISH_RADIUS, FULL_TURN } from "./geometry.js";
 import type { Oval, Strand } from "./growth.js";
 import type { SimulationSettings } from "./options.js";

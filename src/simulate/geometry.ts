@@ -21,7 +21,3 @@ export function placeAt(pose: Pose): (point: Point) => Point {
   const sin = Math.sin(pose.angle);
   return ({ x, y }) => ({ x: pose.x + x * cos - y * sin, y: pose.y + x * sin + y * cos });
 }
-
-export function clamp(value: number, low = 0, high = 1): number {
-  return value < low ? low : value > high ? high : value;
-}

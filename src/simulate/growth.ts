@@ -1,6 +1,6 @@
 import { distance, type Point } from "../boxes/box.js";
-import { advance, clamp, placeAt } from "./geometry.js";
-import type { Pose } from "./geometry.js";
+import { clamp } from "../lists/numbers.js";
+import { advance, placeAt, type Pose } from "./geometry.js";
 import type { SimulationSettings } from "./options.js";
 import type { SeedPlan } from "./plan.js";
 import { SWELLING, visibleLength } from "./sowing.js";

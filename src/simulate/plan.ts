@@ -1,12 +1,9 @@
 import type { Size, Point } from "../boxes/box.js";
 import { InputError } from "../files/errors.js";
 import { Random } from "../random/random.js";
-import { advance, FULL_TURN } from "./geometry.js";
-import type { Pose } from "./geometry.js";
-import { settleOptions } from "./options.js";
-import type { SimulationOptions, SimulationSettings } from "./options.js";
-import { seedScale, sow } from "./sowing.js";
-import type { SownSeed } from "./sowing.js";
+import { advance, FULL_TURN, type Pose } from "./geometry.js";
+import { settleOptions, type SimulationOptions, type SimulationSettings } from "./options.js";
+import { seedScale, sow, type SownSeed } from "./sowing.js";
 
 export type FrameState = "clear" | "missing" | "dark" | "fogged";
 

@@ -1,14 +1,12 @@
 import sharp from "sharp";
 import { Random } from "../random/random.js";
 import { paintBench, paintRim, paintSubstrate } from "./backdrop.js";
-import { expose, fog } from "./camera.js";
-import type { Exposure } from "./camera.js";
+import { expose, fog, type Exposure } from "./camera.js";
 import { Canvas } from "./canvas.js";
 import { DISH_RADIUS } from "./geometry.js";
 import { seedlingAt } from "./growth.js";
 import type { SeriesPlan, TrialPlan } from "./plan.js";
-import { paintSeedlings, pickLook } from "./seedlings.js";
-import type { Look } from "./seedlings.js";
+import { paintSeedlings, pickLook, type Look } from "./seedlings.js";
 
 /** All that stays the same throughout a series. */
 interface Stage {

@@ -1,7 +1,6 @@
+import { clamp } from "../lists/numbers.js";
 import type { Random } from "../random/random.js";
-import { mix } from "./canvas.js";
-import type { Canvas, Color } from "./canvas.js";
-import { clamp } from "./geometry.js";
+import { mix, type Canvas, type Color } from "./canvas.js";
 import type { Seedling } from "./growth.js";
 import {
   paintHairs,
@@ -10,8 +9,8 @@ import {
   paintStrand,
   shadeUnderOval,
   shadeUnderStrand,
+  type Surface,
 } from "./shapes.js";
-import type { Surface } from "./shapes.js";
 
 /** What sets one seedling's appearance apart from another's. */
 export interface Look {

@@ -1,7 +1,7 @@
 import { distance } from "../boxes/box.js";
-import { BLACK, mix, WHITE } from "./canvas.js";
-import type { Canvas, Color } from "./canvas.js";
-import { advance, clamp } from "./geometry.js";
+import { clamp } from "../lists/numbers.js";
+import { BLACK, mix, WHITE, type Canvas, type Color } from "./canvas.js";
+import { advance } from "./geometry.js";
 import type { Oval, Strand } from "./growth.js";
 import { noise, roughNoise } from "./texture.js";
 

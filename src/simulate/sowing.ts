@@ -1,7 +1,6 @@
 import { distance, type Point } from "../boxes/box.js";
 import type { Random } from "../random/random.js";
-import { advance, DISH_RADIUS, FULL_TURN, ORIGIN } from "./geometry.js";
-import type { Pose } from "./geometry.js";
+import { advance, DISH_RADIUS, FULL_TURN, ORIGIN, type Pose } from "./geometry.js";
 import type { SimulationSettings } from "./options.js";
 
 /** A seed as sown, in pixels from the centre of its dish. Its angle points to where the root breaks out. */

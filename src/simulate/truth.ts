@@ -1,6 +1,5 @@
 import type { Box, LabeledBox } from "../boxes/box.js";
-import { seedlingAt } from "./growth.js";
-import type { Seedling } from "./growth.js";
+import { seedlingAt, type Seedling } from "./growth.js";
 import type { SeriesPlan, TrialPlan } from "./plan.js";
 
 export const SIMULATED_CLASSES = ["ungerminated", "germinated"] as const;

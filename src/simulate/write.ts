@@ -4,10 +4,10 @@ import { join } from "node:path";
 import pMap from "p-map";
 import { center } from "../boxes/box.js";
 import { writeAtomic } from "../files/atomic.js";
-import { writeCsv } from "../files/csv.js";
-import type { Value } from "../files/csv.js";
+import { writeCsv, type Value } from "../files/csv.js";
 import { InputError } from "../files/errors.js";
 import type { Monitored } from "../files/progress.js";
+import { sumOf } from "../lists/numbers.js";
 import { placeAt } from "./geometry.js";
 import type { DishPlan, SeriesPlan, TrialPlan } from "./plan.js";
 import { renderFrame } from "./render.js";
@@ -96,7 +96,7 @@ function chooseLabeled(allSeries: SeriesPlan[], labeled: number | "all"): Shot[]
   const candidates = allSeries.map((series) =>
     series.frames.flatMap(({ state }, frame) => (state === "clear" ? [{ series, frame }] : [])),
   );
-  const total = candidates.reduce((sum, shots) => sum + shots.length, 0);
+  const total = sumOf(candidates, (shots) => shots.length);
   const count = labeled === "all" ? total : Math.min(labeled, total);
   let passed = 0;
   let given = 0;

@@ -1,7 +1,6 @@
-import { sumOf } from "../lists/numbers.js";
+import { largest, smallest, sumOf } from "../lists/numbers.js";
 import { logisticShare } from "./curves/log-logistic.js";
 import type { GerminationAnalysis, Response, TreatmentResult } from "./results.js";
-import { largest, smallest } from "./summaries.js";
 import type { AnalyzedTreatment } from "./treatment.js";
 import { counted, figure, intervalNote, percent, pValue, someOf, verdict } from "./wording.js";
 

@@ -1,18 +1,10 @@
-import { sumOf, mean } from "../lists/numbers.js";
+import { mean, sumOf } from "../lists/numbers.js";
 import type { DishMean } from "./results.js";
 
 /** With n - 1 below; NaN for a single value. */
 export function variance(values: readonly number[]): number {
   const center = mean(values);
   return sumOf(values, (value) => (value - center) ** 2) / (values.length - 1);
-}
-
-export function largest<T>(items: readonly T[], value: (item: T) => number): number {
-  return items.reduce((most, item) => Math.max(most, value(item)), -Infinity);
-}
-
-export function smallest<T>(items: readonly T[], value: (item: T) => number): number {
-  return -largest(items, (item) => -value(item));
 }
 
 export function ascendingDistinct(values: Iterable<number>): number[] {

@@ -1,7 +1,6 @@
-import { mean } from "../lists/numbers.js";
+import { largest, mean, smallest } from "../lists/numbers.js";
 import type { ObservedDish } from "./observations.js";
 import type { Tolerance } from "./results.js";
-import { largest, smallest } from "./summaries.js";
 
 /** 97.5% points of the range of 2 to 10 standard normal values. A third decimal misses the table at 67%. */
 const rangeQuantiles = [3.17, 3.68, 3.98, 4.2, 4.36, 4.49, 4.6, 4.7, 4.78];

@@ -1,4 +1,4 @@
-import { sumOf } from "../lists/numbers.js";
+import { largest, sumOf } from "../lists/numbers.js";
 import { fitHill } from "./curves/hill.js";
 import { fitLogLogistic, noFit } from "./curves/log-logistic.js";
 import { heightsAt, turnbull } from "./curves/turnbull.js";
@@ -8,7 +8,7 @@ import { oneLook } from "./indices/dishes.js";
 import { mergeSpans, type ObservedDish } from "./observations.js";
 import { settle } from "./reasons.js";
 import type { Bounds, DishResult, Reasons, TreatmentResult } from "./results.js";
-import { ascendingDistinct, largest, meanOfDishes } from "./summaries.js";
+import { ascendingDistinct, meanOfDishes } from "./summaries.js";
 import { replicateTolerance } from "./tolerance.js";
 
 export interface AnalyzedTreatment extends Treatment<ObservedDish> {

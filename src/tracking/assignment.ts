@@ -1,4 +1,5 @@
 import { area, iou, distance } from "../boxes/box.js";
+import { sumOf } from "../lists/numbers.js";
 import { PointGrid } from "./grid.js";
 import type { Sighting } from "./sightings.js";
 import { placeAtEdges, placeInside, type Expectation } from "./track.js";
@@ -75,7 +76,7 @@ export function assign(
   sightings: readonly Sighting[],
 ): Assignment {
   const grid = new PointGrid(expectations);
-  const margin = expectations.reduce((sum, { size }) => sum + size / 2 / expectations.length, 0);
+  const margin = sumOf(expectations, ({ size }) => size / 2 / expectations.length);
   const choices = sightings.map((sighting, index) =>
     candidatesFor(sighting, index, expectations, grid.within(sighting, margin)),
   );

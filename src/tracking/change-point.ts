@@ -1,3 +1,4 @@
+import { sumOf } from "../lists/numbers.js";
 import { UNSEEN_EVIDENCE } from "./sightings.js";
 
 /** What one look at a seed says about its having reached a stage. */
@@ -98,10 +99,7 @@ function findChangePoint(
   const index = anywhere > never && top > 0 ? best : count;
   const posterior = (index < count ? nearBest : never) / (anywhere + never);
   // Looks are not independent, so many half-hearted ones must not add up to certainty.
-  const agreement = looks.reduce(
-    (sum, { reached }, at) => sum + (at < index ? 1 - reached : reached),
-    0,
-  );
+  const agreement = sumOf(looks, ({ reached }, at) => (at < index ? 1 - reached : reached));
   return { index, confidence: (posterior * agreement) / Math.max(1, count) };
 }
 
@@ -120,7 +118,7 @@ export function findChangePoints(
   const from = Math.floor(0.7 * to);
   const stepFrames = first.map(({ index }, seed) => seeds[seed]![index]?.frame ?? Infinity);
   const steps = stepFrames.filter((frame) => frame >= from && frame < to).length;
-  const waits = stepFrames.reduce((sum, frame) => sum + Math.max(0, Math.min(frame, to) - from), 0);
+  const waits = sumOf(stepFrames, (frame) => Math.max(0, Math.min(frame, to) - from));
   const closingOdds = (steps + 0.3) / (waits + 20);
   return first.map((point, seed) =>
     stepFrames[seed]! < to ? point : findChangePoint(seeds[seed]!, hours, blunders, closingOdds),

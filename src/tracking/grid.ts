@@ -1,4 +1,4 @@
-import type { Box, Point } from "../boxes/box.js";
+import { boundsOf, type Box, type Point } from "../boxes/box.js";
 
 /** Finds the points inside a box without looking at all of them. */
 export class PointGrid {
@@ -55,15 +55,4 @@ export class PointGrid {
   private step(offset: number): number {
     return Math.max(0, Math.min(this.side - 1, Math.floor(offset / this.cell)));
   }
-}
-
-export function boundsOf(points: readonly Point[]): Box {
-  const bounds = { x1: Infinity, y1: Infinity, x2: -Infinity, y2: -Infinity };
-  for (const { x, y } of points) {
-    bounds.x1 = Math.min(bounds.x1, x);
-    bounds.y1 = Math.min(bounds.y1, y);
-    bounds.x2 = Math.max(bounds.x2, x);
-    bounds.y2 = Math.max(bounds.y2, y);
-  }
-  return bounds;
 }

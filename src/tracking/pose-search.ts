@@ -1,6 +1,5 @@
-import { distance, type Point } from "../boxes/box.js";
-import { orderStatistic } from "../lists/numbers.js";
-import { boundsOf } from "./grid.js";
+import { boundsOf, distance, type Point } from "../boxes/box.js";
+import { largest, orderStatistic, sumOf } from "../lists/numbers.js";
 import { centroid, toPhoto, zoomOf, type Pose } from "./pose.js";
 import { longSide, type Sighting } from "./sightings.js";
 import type { Track } from "./track.js";
@@ -25,7 +24,7 @@ function seedPlaces(box: Sighting, size: number): Point[] {
 
 function spreadOf(points: readonly Point[]): number {
   const middle = centroid(points);
-  return Math.sqrt(points.reduce((sum, at) => sum + distance(at, middle) ** 2, 0) / points.length);
+  return Math.sqrt(sumOf(points, (at) => distance(at, middle) ** 2) / points.length);
 }
 
 /** For each turn, the shift that most pairs of a seed and a place vote for (a Hough transform). */
@@ -39,7 +38,7 @@ function voteAtZoom(
 ): Guess[] {
   const places = sightings.flatMap((sighting) => seedPlaces(sighting, seedSize * zoom));
   const middle = centroid(seeds);
-  const radius = zoom * seeds.reduce((most, seed) => Math.max(most, distance(seed, middle)), 0);
+  const radius = zoom * largest(seeds, (seed) => distance(seed, middle));
   const { x1, y1, x2, y2 } = boundsOf(places);
   const span = Math.max(x2 - x1, y2 - y1) + 2 * radius;
   const cell = Math.max(0.5 * seedSize * zoom, span / MAX_CELLS_A_SIDE);

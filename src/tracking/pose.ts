@@ -1,4 +1,5 @@
 import type { Point } from "../boxes/box.js";
+import { sumOf } from "../lists/numbers.js";
 
 /**
  * Where a dish lies in a photo: a turn, a zoom and a shift that take dish coordinates (the pixels
@@ -28,8 +29,8 @@ const PAIRS_FOR_TURN = 3;
 
 export function centroid(points: readonly Point[]): Point {
   return {
-    x: points.reduce((sum, { x }) => sum + x, 0) / points.length,
-    y: points.reduce((sum, { y }) => sum + y, 0) / points.length,
+    x: sumOf(points, ({ x }) => x) / points.length,
+    y: sumOf(points, ({ y }) => y) / points.length,
   };
 }
 

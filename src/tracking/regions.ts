@@ -1,5 +1,5 @@
-import { center, type Box, distance, type Point } from "../boxes/box.js";
-import { boundsOf } from "./grid.js";
+import { boundsOf, type Box, center, distance, type Point } from "../boxes/box.js";
+import { largest } from "../lists/numbers.js";
 import { centroid, type Circle } from "./pose.js";
 
 /** The share of the seeds that the dishes must hold between them. */
@@ -50,7 +50,7 @@ function plainlySeparateGroups(seeds: readonly Point[]): Circle[] {
     count--
   ) {
     const groups = groupSeeds(seeds, count);
-    const widest = groups.reduce((most, { radius }) => Math.max(most, radius), 0);
+    const widest = largest(groups, ({ radius }) => radius);
     const isDish = (group: (typeof groups)[number]): boolean =>
       group.seeds >= LEAST_GROUP &&
       groups.every(

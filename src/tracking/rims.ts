@@ -1,7 +1,7 @@
 import { distance, type Point } from "../boxes/box.js";
 import type { Pixels } from "../photos/decode.js";
 import { shrinkToGrey, type GreyImage } from "./clarity.js";
-import { type Circle } from "./pose.js";
+import type { Circle } from "./pose.js";
 
 /** The longer side of the picture that is searched. */
 export const RIM_SEARCH_SIDE = 360;

@@ -1,4 +1,4 @@
-import { area, intersection, distance } from "../boxes/box.js";
+import { area, distance, grown, intersection } from "../boxes/box.js";
 import { mean, orderStatistic } from "../lists/numbers.js";
 import type { Followed } from "./follow.js";
 import { PointGrid } from "./grid.js";
@@ -89,9 +89,7 @@ function offshootTest({ tracks, poses }: Followed): OffshootTest {
       const parent = seedlings[index]!;
       if (parent.firstFrame >= track.firstFrame) return false;
       if (parent.sightings[parent.sightingUpTo(track.firstFrame)]!.stage === 0) return false;
-      const { x1, y1, x2, y2 } = parent.boxIn(track.firstFrame, poses);
-      const by = reach * parent.size;
-      const zone = { x1: x1 - by, y1: y1 - by, x2: x2 + by, y2: y2 + by };
+      const zone = grown(parent.boxIn(track.firstFrame, poses), reach * parent.size);
       return intersection(zone, start) > 0.5 * area(start);
     });
   };

@@ -1,4 +1,5 @@
 import { center, iou, type Box, type Detection, type Point } from "../boxes/box.js";
+import { clamp } from "../lists/numbers.js";
 import { PointGrid } from "./grid.js";
 
 /** What a model's classes mean for a seed. */
@@ -43,7 +44,7 @@ export function longSide(box: Box): number {
 /** Merges each object's boxes into one sighting, best first. */
 export function sightingsOf(detections: Iterable<Detection>, staging: Staging): Sighting[] {
   const { least, most } = THRESHOLD_RANGE;
-  const thresholds = staging.thresholds.map((each) => Math.min(most, Math.max(least, each)));
+  const thresholds = staging.thresholds.map((each) => clamp(each, least, most));
   const all: Sighting[] = [];
   const none = Array.from({ length: staging.stages + 1 }, () => UNSEEN_EVIDENCE);
   for (const detection of detections) {

@@ -1,4 +1,5 @@
 import { iou, type Box, distance, type Point } from "../boxes/box.js";
+import { clamp } from "../lists/numbers.js";
 import { toDish, toPhoto, zoomOf, type Circle, type Pose } from "./pose.js";
 import { isConfident, type Sighting } from "./sightings.js";
 
@@ -57,9 +58,7 @@ function blend(extent: Extent, toward: Extent, rate: number): void {
 }
 
 function clampInside(at: number, half: number, low: number, high: number): number {
-  return high - low <= 2 * half
-    ? (low + high) / 2
-    : Math.min(Math.max(at, low + half), high - half);
+  return high - low <= 2 * half ? (low + high) / 2 : clamp(at, low + half, high - half);
 }
 
 /** The place nearest to the expected one at which the seed lies wholly inside the box. */

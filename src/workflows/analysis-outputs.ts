@@ -1,7 +1,7 @@
 import { formatCsvRows, type TidyTable } from "../files/csv.js";
 import { replaceResults, type ResultFile } from "../files/results-folder.js";
 import { formatWorkbook } from "../files/workbook.js";
-import type { Report, ReportAdditions } from "../report/additions.js";
+import type { Report, ReportAdditions } from "../report/analysis-page.js";
 import type { Figure } from "../report/figure.js";
 
 export interface OutputOptions extends ReportAdditions {

@@ -2,8 +2,9 @@ import { join } from "node:path";
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { germinatedClasses } from "../../src/datasets/class-meaning.js";
+import { keepLabels } from "../../src/datasets/keep-labels.js";
 import { mergeDatasets, withClasses } from "../../src/datasets/merge.js";
-import { holdOut, keepLabels } from "../../src/datasets/split.js";
+import { holdOut } from "../../src/datasets/split.js";
 import { folderWith, outline, PHOTO } from "./files.js";
 
 const photo = (path, ...classIds) => ({

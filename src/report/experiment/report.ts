@@ -1,7 +1,7 @@
 import { groupsOf } from "../../lists/group.js";
 import type { ExperimentRow, Outline, RunResult } from "../../stats/experiment.js";
 import { intervalNote } from "../../stats/wording.js";
-import { type Report, warningBlocks } from "../additions.js";
+import { type Report, warningBlocks } from "../analysis-page.js";
 import { dataTable, folded, note, paragraph } from "../blocks.js";
 import { figureBlock } from "../figure.js";
 import { counted, fixed, sentences } from "../format.js";

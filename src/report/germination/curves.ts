@@ -1,8 +1,8 @@
 import * as Plot from "@observablehq/plot";
 import { groupsOf } from "../../lists/group.js";
+import { largest } from "../../lists/numbers.js";
 import type { Levels } from "../../stats/dish.js";
 import type { CurvePoint, GerminationAnalysis, TreatmentResult } from "../../stats/results.js";
-import { largest } from "../../stats/summaries.js";
 import { type Figure, makeFigure } from "../figure.js";
 import { sentences } from "../format.js";
 import {

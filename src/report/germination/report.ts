@@ -1,5 +1,6 @@
+import { sumOf } from "../../lists/numbers.js";
 import type { GerminationAnalysis } from "../../stats/results.js";
-import { analysisPage, type Report, type ReportAdditions } from "../additions.js";
+import { analysisPage, type Report, type ReportAdditions } from "../analysis-page.js";
 import { facts } from "../blocks.js";
 import { figureBlock } from "../figure.js";
 import type { Content } from "../html.js";
@@ -13,7 +14,7 @@ import { levelsLabel } from "./series.js";
 
 function trialFacts({ treatments, dishes }: GerminationAnalysis): Content {
   const total = (field: "seeds" | "germinated" | "lost"): number =>
-    treatments.reduce((sum, treatment) => sum + treatment[field], 0);
+    sumOf(treatments, (treatment) => treatment[field]);
   const counts: [string, number][] = [
     ["Treatments", treatments.length],
     ["Dishes", dishes.length],

@@ -1,3 +1,4 @@
+import { groupBy } from "../../lists/group.js";
 import type { GerminationAnalysis, TreatmentResult } from "../../stats/results.js";
 import { dataTable, detailed, folded, note, paragraph } from "../blocks.js";
 import { counted, fixed, pValue, significant } from "../format.js";
@@ -30,10 +31,10 @@ export function comparisonsSection(analysis: GerminationAnalysis): Section | fal
   const terms = comparisons.flatMap(({ label, anova }) =>
     anova.map((term, at) => ({ ...term, response: at === 0 ? label : "" })),
   );
-  const untested = new Map<string, string[]>();
-  for (const { label, reason } of comparisons) {
-    if (reason) untested.set(reason, [...(untested.get(reason) ?? []), label]);
-  }
+  const untested = groupBy(
+    comparisons.filter(({ reason }) => reason),
+    ({ reason }) => reason,
+  );
   return (
     treatments.length > 1 && {
       title: "Tests",
@@ -48,8 +49,8 @@ export function comparisonsSection(analysis: GerminationAnalysis): Section | fal
           ]),
           note("Analysis of variance with the dish as the unit. Pairs are in pairs.csv."),
         ],
-        [...untested].map(([reason, labels]) =>
-          paragraph(`Not tested: ${labels.join("; ")}. ${reason}`),
+        [...untested].map(([reason, same]) =>
+          paragraph(`Not tested: ${same.map(({ label }) => label).join("; ")}. ${reason}`),
         ),
         curveTestBlock(analysis),
       ],

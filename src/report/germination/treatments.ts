@@ -1,3 +1,4 @@
+import { largest } from "../../lists/numbers.js";
 import type { Levels } from "../../stats/dish.js";
 import type { GerminationAnalysis, TreatmentResult } from "../../stats/results.js";
 import { type Blank, reasonsForBlanks } from "../blanks.js";
@@ -65,7 +66,7 @@ export function estimatesFigure(analysis: GerminationAnalysis): Figure | undefin
     x: { domain: [0, 100], label: hasTimes ? "Final germination (%)" : "Germination (%)" },
   };
   // One very wide interval would squeeze every other treatment against the axis.
-  const latest = 1.25 * dishes.reduce((most, { meanTime }) => Math.max(most, meanTime ?? 0), 0);
+  const latest = 1.25 * largest(dishes, ({ meanTime }) => meanTime ?? 0);
   const speed = {
     rows: rowsOf("meanTime", "meanTimeInterval"),
     x: { domain: [0, latest], label: `Mean germination time (${timeUnit}s)` },

@@ -1,5 +1,6 @@
+import { sumOf } from "../../lists/numbers.js";
 import type { SurveyAnalysis } from "../../stats/survey/plots.js";
-import { analysisPage, type Report, type ReportAdditions } from "../additions.js";
+import { analysisPage, type Report, type ReportAdditions } from "../analysis-page.js";
 import { reasonsForBlanks } from "../blanks.js";
 import { dataTable, detailed, facts, note, paragraph } from "../blocks.js";
 import {
@@ -81,8 +82,7 @@ export function surveyReport(analysis: SurveyAnalysis, additions: ReportAddition
   const guide = paragraph(
     "Brackets hold 95% confidence intervals. Control is the percentage by which a density lies below that of the untreated plots. A dispersion above 1 means that plots vary more than randomly scattered plants would.",
   );
-  const total = (field: "photos" | "area"): number =>
-    plots.reduce((sum, plot) => sum + plot[field], 0);
+  const total = (field: "photos" | "area"): number => sumOf(plots, (plot) => plot[field]);
   const page = analysisPage(
     {
       title: "Weed survey",

@@ -1,5 +1,6 @@
 import type { CountAgreement } from "../../evaluation/count-error.js";
 import type { Evaluation } from "../../evaluation/evaluate.js";
+import { sumOf } from "../../lists/numbers.js";
 import { dataTable, note, paragraph, warning } from "../blocks.js";
 import { counted, fixed } from "../format.js";
 import type { Section } from "../page.js";
@@ -22,7 +23,7 @@ export function modelErrorSection(
   const { countError, perClass, map50 } = check.evaluation;
   const sprouted = countError.perClass.filter(({ name }) => germinated.includes(name));
   const percent = (side: "truth" | "counted"): string =>
-    fixed((100 * sprouted.reduce((sum, row) => sum + row[side], 0)) / countError[side]);
+    fixed((100 * sumOf(sprouted, (row) => row[side])) / countError[side]);
   const errorPercent = ({ truth, counted }: CountAgreement): string =>
     fixed((100 * (counted - truth)) / truth);
   const rows = countError.perClass.map((row, id) => ({ ...perClass[id], ...row }));

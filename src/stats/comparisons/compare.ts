@@ -1,10 +1,10 @@
 import { InputError } from "../../files/errors.js";
-import { sumOf, mean } from "../../lists/numbers.js";
+import { largest, mean, smallest, sumOf } from "../../lists/numbers.js";
 import type { Treatment } from "../design.js";
 import { fTail, studentizedRangeTail } from "../distributions.js";
 import type { ComparisonOptions } from "../options.js";
 import type { AnovaTerm, PairTest } from "../results.js";
-import { largest, smallest, variance } from "../summaries.js";
+import { variance } from "../summaries.js";
 import { anovaTable, fitTreatments, type Row } from "./anova.js";
 import { compactLetters } from "./letters.js";
 

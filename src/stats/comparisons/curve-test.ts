@@ -1,10 +1,10 @@
-import { sumOf } from "../../lists/numbers.js";
+import { largest, smallest, sumOf } from "../../lists/numbers.js";
 import { Random } from "../../random/random.js";
 import { maximizeLogLogistic } from "../curves/log-logistic.js";
 import type { AnalyzedTreatment } from "../treatment.js";
 import type { ObservedDish } from "../observations.js";
 import type { CurveTest } from "../results.js";
-import { evenGrid, largest, smallest } from "../summaries.js";
+import { evenGrid } from "../summaries.js";
 import { figure } from "../wording.js";
 import { permutationTest, type PermutationResult } from "./permutation.js";
 

@@ -1,6 +1,6 @@
 import { EigenvalueDecomposition, Matrix } from "ml-matrix";
 import { groupsOf } from "../../lists/group.js";
-import { sumOf, mean } from "../../lists/numbers.js";
+import { mean, sumOf } from "../../lists/numbers.js";
 
 /** A categorical term of a model: rows with equal keys share an effect. */
 export type Term<Row> = (row: Row) => unknown;

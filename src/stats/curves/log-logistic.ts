@@ -1,11 +1,11 @@
-import { sumOf } from "../../lists/numbers.js";
+import { largest, smallest, sumOf } from "../../lists/numbers.js";
 import { t95, varianceReach, z95 } from "../distributions.js";
 import { logBounds, pooledShareBounds, proportionBounds } from "../fitting/intervals.js";
 import { errorsAt, logLikelihood, type Chance, type QuantityError } from "../fitting/likelihood.js";
 import { maximize, type Maximum } from "../fitting/maximize.js";
 import { mergeSpans, type ObservedDish, type Span } from "../observations.js";
 import type { Bounds, FitParameters, GerminationFit } from "../results.js";
-import { evenGrid, largest, smallest } from "../summaries.js";
+import { evenGrid } from "../summaries.js";
 import { figure } from "../wording.js";
 import { bandAround } from "./band.js";
 import type { Steps } from "./turnbull.js";

@@ -1,5 +1,4 @@
-import { sumOf } from "../../lists/numbers.js";
-import { largest } from "../summaries.js";
+import { largest, sumOf } from "../../lists/numbers.js";
 import { timeToCount, type Course, type Look } from "./course.js";
 import { derived, index, type Index, type IndexValue } from "./definition.js";
 

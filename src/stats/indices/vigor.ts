@@ -1,4 +1,4 @@
-import { sumOf, mean } from "../../lists/numbers.js";
+import { mean, sumOf } from "../../lists/numbers.js";
 import type { Seedling } from "../dish.js";
 import { variance } from "../summaries.js";
 import { derived, index, type Index, type IndexValue } from "./definition.js";

@@ -1,7 +1,7 @@
+import { smallest } from "../../lists/numbers.js";
 import { amountOf, seriesAlong, type Factor } from "../design.js";
 import type { TimeUnit } from "../options.js";
 import type { ThresholdModel } from "../results.js";
-import { smallest } from "../summaries.js";
 import type { AnalyzedTreatment } from "../treatment.js";
 import { stressTime } from "./hydrotime.js";
 import { ratesOf, thermalTime } from "./thermal-time.js";

@@ -1,9 +1,8 @@
 import { groupsOf } from "../../lists/group.js";
-import { sumOf } from "../../lists/numbers.js";
+import { largest, smallest, sumOf } from "../../lists/numbers.js";
 import { logisticShare } from "../curves/log-logistic.js";
 import { errorsAt, logLikelihood, type Chance, type Errors } from "../fitting/likelihood.js";
 import { maximize } from "../fitting/maximize.js";
-import { largest, smallest } from "../summaries.js";
 
 /** A dish's final count. Doses are scaled so that the highest is 1. */
 export interface DosedDish {

@@ -1,11 +1,11 @@
 import { groupsOf } from "../../lists/group.js";
-import { sumOf } from "../../lists/numbers.js";
+import { largest, sumOf } from "../../lists/numbers.js";
 import { amountOf, isDose, saidOf, seriesAlong, type Factor, type Treatment } from "../design.js";
 import { fTail } from "../distributions.js";
 import { bandPoint, logBounds, logit, scaleBounds } from "../fitting/intervals.js";
 import type { ObservedDish } from "../observations.js";
 import type { DoseResponse, Estimate } from "../results.js";
-import { evenGrid, largest } from "../summaries.js";
+import { evenGrid } from "../summaries.js";
 import { figure, percent, withInterval } from "../wording.js";
 import {
   fitDoseCurve,

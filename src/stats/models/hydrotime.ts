@@ -1,4 +1,4 @@
-import { sumOf } from "../../lists/numbers.js";
+import { largest, smallest, sumOf } from "../../lists/numbers.js";
 import { heightsAt } from "../curves/turnbull.js";
 import { amountOf, type Factor } from "../design.js";
 import type { Levels } from "../dish.js";
@@ -9,7 +9,7 @@ import { maximize } from "../fitting/maximize.js";
 import { mergeSpans, type Span } from "../observations.js";
 import type { TimeUnit } from "../options.js";
 import type { Estimate, ThresholdModel } from "../results.js";
-import { evenGrid, largest, smallest, variance } from "../summaries.js";
+import { evenGrid, variance } from "../summaries.js";
 import { pooledLooks, type AnalyzedTreatment } from "../treatment.js";
 import { percent, withInterval } from "../wording.js";
 import { coldestBase, thresholdResult, type Frame } from "./threshold.js";

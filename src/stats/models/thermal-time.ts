@@ -1,11 +1,10 @@
-import { sumOf } from "../../lists/numbers.js";
+import { largest, sumOf } from "../../lists/numbers.js";
 import { amountOf, type Factor } from "../design.js";
 import type { Levels } from "../dish.js";
 import { t95 } from "../distributions.js";
 import { logBounds } from "../fitting/intervals.js";
 import type { TimeUnit } from "../options.js";
 import type { Estimate, ThresholdModel } from "../results.js";
-import { largest } from "../summaries.js";
 import type { AnalyzedTreatment } from "../treatment.js";
 import { withInterval } from "../wording.js";
 import { coldestBase, thresholdResult, type Frame } from "./threshold.js";

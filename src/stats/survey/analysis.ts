@@ -1,11 +1,10 @@
 import { InputError } from "../../files/errors.js";
-import { sumOf, mean } from "../../lists/numbers.js";
+import { mean, smallest, sumOf } from "../../lists/numbers.js";
 import { designWarnings } from "../comparisons/cautions.js";
 import { alphaOf, compareTreatments, type Outcome } from "../comparisons/compare.js";
 import { designOf, type Treatment } from "../design.js";
 import { settle } from "../reasons.js";
 import type { Reasons } from "../results.js";
-import { smallest } from "../summaries.js";
 import {
   densityBounds,
   dispersionOf,
@@ -25,7 +24,7 @@ import type {
   SurveyOptions,
 } from "./plots.js";
 
-function groupsOf(plots: readonly Plot[], crop: readonly string[]): PlantGroup[] {
+function plantGroups(plots: readonly Plot[], crop: readonly string[]): PlantGroup[] {
   const seen = plots.flatMap(({ photos }) => photos.flatMap(({ counts }) => Object.keys(counts)));
   const species = [...new Set(seen)];
   const isCrop = (name: string): boolean =>
@@ -148,7 +147,7 @@ function analyzeGroup(
 /** Densities, percent control and comparisons of a weed survey, with the plot as the unit. */
 export function analyzeSurvey(plots: readonly Plot[], options: SurveyOptions = {}): SurveyAnalysis {
   if (plots.length === 0) throw new InputError("There are no plots to analyse.");
-  const groups = groupsOf(plots, options.crop ?? []);
+  const groups = plantGroups(plots, options.crop ?? []);
   const results = plots.map((plot) => summarizePlot(plot, groups));
   const design = designOf(results, options);
   for (const { position, units } of design.treatments) {

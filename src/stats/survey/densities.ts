@@ -1,4 +1,4 @@
-import { sumOf, mean } from "../../lists/numbers.js";
+import { mean, sumOf } from "../../lists/numbers.js";
 import { t95, z95 } from "../distributions.js";
 import { halfWidth, logBounds } from "../fitting/intervals.js";
 import type { Bounds } from "../results.js";

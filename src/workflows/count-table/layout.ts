@@ -1,5 +1,6 @@
 import { InputError } from "../../files/errors.js";
 import type { Table, TableShape } from "../../files/table.js";
+import { sum } from "../../lists/numbers.js";
 import {
   type ColumnKind,
   isNamed,
@@ -86,7 +87,7 @@ function totalsTheLooks(table: Table, column: number, looks: number[]): boolean 
   return table.rows.every((row) => {
     const counts = looks.flatMap((look) => table.numberIfAny(row, look) ?? []);
     const total = table.numberIfAny(row, column);
-    return total === counts.at(-1) || total === counts.reduce((sum, count) => sum + count, 0);
+    return total === counts.at(-1) || total === sum(counts);
   });
 }
 

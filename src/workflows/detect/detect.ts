@@ -5,7 +5,7 @@ import { z } from "zod";
 import { resizeBox, scaledPhoto } from "../../augment/patch.js";
 import type { Detection } from "../../boxes/box.js";
 import { LABEL_FORMATS } from "../../datasets/dataset.js";
-import { commonFolder } from "../../datasets/write.js";
+import { commonFolder } from "../../datasets/layout.js";
 import { countedDetections, lowestThreshold, type Thresholds } from "../../evaluation/counted.js";
 import { countByClass } from "../../evaluation/matching.js";
 import { streamAtomic, writeAtomic } from "../../files/atomic.js";

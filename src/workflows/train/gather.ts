@@ -1,9 +1,10 @@
 import { realpathSync } from "node:fs";
 import { type Dataset, isLabeled, type LabeledPhoto, type Photo } from "../../datasets/dataset.js";
+import { keepLabels } from "../../datasets/keep-labels.js";
 import { leakedPhotos } from "../../datasets/leaks.js";
 import { mergeDatasets, withClasses } from "../../datasets/merge.js";
 import { readDataset, requireSound } from "../../datasets/read.js";
-import { holdOut, keepLabels } from "../../datasets/split.js";
+import { holdOut } from "../../datasets/split.js";
 import { InputError } from "../../files/errors.js";
 import { isPhotoPath } from "../../photos/find.js";
 import { counted } from "../../report/format.js";

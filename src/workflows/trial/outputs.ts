@@ -1,7 +1,7 @@
 import { basename } from "node:path";
 import { thresholdText } from "../../report/evaluation.js";
 import type { TidyTable } from "../../files/csv.js";
-import type { ReportAdditions } from "../../report/additions.js";
+import type { ReportAdditions } from "../../report/analysis-page.js";
 import { paragraph } from "../../report/blocks.js";
 import { listed } from "../../report/format.js";
 import type { TrueCurve } from "../../report/germination/curves.js";

@@ -1,5 +1,5 @@
 import { basename, dirname, relative, sep } from "node:path";
-import { commonFolder } from "../../datasets/write.js";
+import { commonFolder } from "../../datasets/layout.js";
 import { groupBy } from "../../lists/group.js";
 import { stemOf, timeInName, type NamedTime } from "../../photos/capture-time.js";
 import { frameNumber, originalOf } from "../../photos/series.js";

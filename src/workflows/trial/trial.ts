@@ -1,4 +1,4 @@
-import { commonFolder } from "../../datasets/write.js";
+import { commonFolder } from "../../datasets/layout.js";
 import { withFolderLock } from "../../files/lock.js";
 import { markOutputFolder } from "../../photos/find.js";
 import type { Circle } from "../../tracking/pose.js";
