@@ -18,6 +18,7 @@
 
 #include "guarded.h"
 #include "pool.h"
+#include "preconditions.h"
 
 namespace {
 
@@ -91,6 +92,8 @@ template <typename Convert>
 auto toVector(Napi::Value value, Convert convert) {
   expect(value.IsArray(), "an array");
   const auto array = value.As<Napi::Array>();
+  // An array with holes can claim a length that no memory holds.
+  expect(array.Length() <= 1 << 24, "a shorter array");
   std::vector<decltype(convert(value))> items;
   for (uint32_t i = 0, length = array.Length(); i < length; i++) {
     items.push_back(convert(array.Get(i)));
@@ -153,6 +156,7 @@ Napi::Value fromIValue(Napi::Env env, const IValue& value) {
   if (value.isTensor()) {
     if (!value.toTensor().defined()) return env.Null();
     auto& state = stateOf(env);
+    expect(!state.wrap.IsEmpty(), "setWrapper to be called first");
     const int64_t handle = state.nextHandle++;
     state.tensors.emplace(handle, value.toTensor());
     return state.wrap.Call({Napi::Number::New(env, handle)});
@@ -218,6 +222,7 @@ Napi::Value callOperator(const Call& call) {
                                   error.what());
     }
   }
+  preconditions::check(op.schema(), stack);
   op.callBoxed(stack);
   if (stack.size() == 1) return fromIValue(env, stack[0]);
   return toArray(env, stack, [&](const IValue& value) { return fromIValue(env, value); });

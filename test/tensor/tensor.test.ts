@@ -70,6 +70,109 @@ describe("operators", () => {
   });
 });
 
+describe("the bridge", () => {
+  it("refuses what would crash the operators that trust their callers", () => {
+    scope(() => {
+      const [row, kernel, indices] = [
+        ones([64]),
+        ones([2, 2, 3, 3]),
+        zeros([2], { dtype: DType.int64 }),
+      ];
+      const sgd = (gradient) => [[row], [gradient], [row], 0, 0.9, 0.1, 0, false, false, false];
+      const adamW = [
+        [row],
+        [row],
+        [ones([1])],
+        [row],
+        [],
+        [ones([])],
+        0.1,
+        0.9,
+        0.9,
+        0,
+        1,
+        false,
+        false,
+      ];
+      const cases: [string, unknown[], RegExp][] = [
+        ["aten::_fused_sgd_", sgd(ones([1])), /argument grads/],
+        ["aten::_fused_sgd_", sgd(ones([1]).expand([64])), /argument grads/],
+        ["aten::_fused_adamw_", adamW, /argument exp_avgs/],
+        ["mkldnn::_reorder_convolution_weight", [kernel, [0, 0], [1, 0]], /argument stride/],
+        [
+          "aten::embedding_bag",
+          [ones([2, 2]), indices, indices.narrow(0, 0, 0), false, 0, false, null, false],
+          /argument offsets/,
+        ],
+        ["aten::sigmoid", new Array(2 ** 32 - 1), /shorter array/],
+      ];
+      for (const [name, args, fault] of cases) {
+        if (name.startsWith("aten") || bridge().hardware().oneDnn)
+          expect(() => dispatch(name, args)).toThrow(fault);
+      }
+    });
+  });
+
+  it("survives any arguments to any of its functions, and leaks no tensor", () => {
+    const before = liveTensors();
+    scope(() => {
+      const freed = ones([2]);
+      freed.dispose();
+      const detached = new Float32Array(4);
+      structuredClone(detached, { transfer: [detached.buffer] });
+      const lookalikes = [
+        ...[
+          freed,
+          ones([2]),
+          ones([2]).requiresGrad_().square(),
+          ones([2]).to("meta", DType.float32),
+        ],
+        ...[
+          detached,
+          new Uint8Array(new SharedArrayBuffer(2)),
+          new Float32Array(2),
+          "cpu",
+          "meta",
+          "cuda:9",
+        ],
+        ...[
+          0,
+          2,
+          6,
+          12,
+          -1,
+          2 ** 53,
+          { handle: -1 },
+          Object.defineProperty({}, "handle", { get: () => expect.fail() }),
+        ],
+      ];
+      const item = fc.oneof(fc.constantFrom(...lookalikes), fc.anything({ maxDepth: 1 }));
+      const names = [
+        "findOperator",
+        "schemaOf",
+        "callOperator",
+        "fromBytes",
+        "toBytes",
+        "describe",
+        "grad",
+      ];
+      const calls = fc.tuple(
+        fc.constantFrom(...names),
+        fc.array(fc.oneof(item, fc.array(item, { maxLength: 2 })), { maxLength: 4 }),
+      );
+      const outcomes = fc.sample(calls, { numRuns: 4000, seed: 1 }).map(([name, args]) => {
+        try {
+          return void bridge()[name](...args);
+        } catch (error) {
+          return error instanceof Error;
+        }
+      });
+      expect(new Set(outcomes)).toEqual(new Set([undefined, true]));
+    });
+    expect(liveTensors()).toBe(before);
+  });
+});
+
 describe("scopes", () => {
   it("free what they do not return, and pass the rest outwards", () => {
     const before = liveTensors();

@@ -19,7 +19,7 @@ export type Addon = "bridge" | "graphs" | "ranks";
 /** Where an addon compiled from today's source against `libtorch` is cached. */
 export async function addonPath(addon: Addon, cache: string, libtorch: Libtorch): Promise<string> {
   const hash = createHash("sha256").update(`${libtorch.folder} ${process.arch}`);
-  for (const name of [`${addon}.cc`, "guarded.h", "pool.h", "gloo/context.h"]) {
+  for (const name of [`${addon}.cc`, "guarded.h", "pool.h", "preconditions.h", "gloo/context.h"]) {
     hash.update(await readFile(join(nativeFolder, name)));
   }
   return join(cache, `${addon}-${libtorch.version}-${hash.digest("hex").slice(0, 16)}.node`);
