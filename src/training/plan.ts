@@ -2,17 +2,13 @@ import { resizeBox, scaledPhoto, type ScaledPhoto, wholeOf } from "../augment/pa
 import type { Augmentation, Source } from "../augment/training-views.js";
 import { area } from "../boxes/box.js";
 import type { LabeledPhoto, Photo } from "../datasets/dataset.js";
-import { type DetectorConfig, type Network, settingsOf } from "../detectors/config.js";
+import type { DetectorConfig } from "../detectors/config.js";
 import { roundUpSide } from "../detectors/detector.js";
 import { InputError } from "../files/errors.js";
 import { DEFAULT_METHOD, type MethodConfig } from "../methods/config.js";
 import { requireCompatible } from "../methods/pairs.js";
-import {
-  defaultsFor,
-  detectorConfig,
-  publishedBackbone,
-  settingsFor,
-} from "./detector-defaults.js";
+import { chooseDetector } from "./choose-detector.js";
+import { defaultsFor, detectorConfig } from "./detector-defaults.js";
 import { chooseDistillWeights, distilledConfig } from "./distilled.js";
 import { type GivenRecipe, OPTIMIZER_DEFAULTS, type Recipe } from "./recipe.js";
 import { chooseBatch, chooseCrop, chooseSize, chooseZoom, objectSide } from "./scale.js";
@@ -50,28 +46,6 @@ function chooseMethod(named: MethodConfig | undefined, { unlabeled }: TrainingDa
     `--method ${named.kind} learns from unlabelled photos, and there are none. ` +
       "Add some with --unlabeled DIR, or use --method supervised.",
   );
-}
-
-function chooseDetector(
-  given: GivenRecipe,
-  tuned?: DetectorConfig,
-): Pick<Recipe, "detector" | "network" | "weights"> {
-  const detector = given.detector ?? tuned?.name ?? "yolov8n";
-  const settings = settingsOf(detector);
-  const foreign = Object.keys(given.network).filter(
-    (key) => !settings.includes(key as keyof Network),
-  );
-  if (foreign.length > 0) {
-    throw new InputError(
-      `${detector} has no network setting ${foreign.join(" or ")}. It has: ${settings.join(", ")}.`,
-    );
-  }
-  const network = { ...settingsFor(detector, tuned ?? {}), ...given.network };
-  return {
-    detector,
-    network,
-    weights: given.weights ?? publishedBackbone(detector, network) ?? "none",
-  };
 }
 
 /** Chooses what the user left open. `tuned` is the detector of a model that the run starts from. */

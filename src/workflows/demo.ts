@@ -85,7 +85,8 @@ export async function demo({
 
   const { model, report: trainingReport } = await train({
     ...{ data: [photos], val: checked.photos, out: join(out, "training"), minutes, seed },
-    ...{ resume: true, simulated: true, ...runtime, ...monitor },
+    // The demo downloads no weights.
+    ...{ weights: "none", resume: true, simulated: true, ...runtime, ...monitor },
   });
   signal?.throwIfAborted();
 

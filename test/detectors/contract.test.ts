@@ -50,6 +50,7 @@ const narrow = { width: 1 / 8, frozenNorm: false };
 const windowed = { ...narrow, window: 96, queries: 12 };
 
 describe.each([
+  { name: "sprout", ...narrow, width: 1 / 4 },
   { name: "yolov8n", width: 0.5, nwd: 0.5 },
   { name: "yolov5n", width: 0.5, rate: 1e-2 },
   { name: "yolov9c", width: 1 / 16 },

@@ -2,8 +2,9 @@ import { existsSync, readFileSync } from "node:fs";
 import { createServer } from "node:http";
 import { join } from "node:path";
 import { afterEach, beforeAll, expect, it, vi } from "vitest";
+import { ResNet } from "../../src/detectors/backbones/resnet.js";
 import { exportModel, info, readModelCard, train } from "../../src/index.js";
-import { writeSafetensors } from "../../src/nn/safetensors.js";
+import { readSafetensors, writeSafetensors } from "../../src/nn/safetensors.js";
 import { startEngine } from "../../src/tensor/engine.js";
 import { ones } from "../../src/tensor/operators.generated.js";
 import { findWeights } from "../../src/workflows/train/weights.js";
@@ -63,6 +64,32 @@ it("stops before training, and names the choices, where the default backbone can
     );
     expect(existsSync(out)).toBe(false);
   }));
+
+it("trains from random weights, and says so, where the default detector cannot get its own", () =>
+  withHub(async (asked) => {
+    vi.stubEnv("PLUMULE_WEIGHTS", "");
+    const { recipe, warnings } = await train({ ...quick, out: scratchFolder() });
+    expect([asked.length, recipe.detector, recipe.weights]).toEqual([1, "yolov8n", "none"]);
+    expect(warnings).toEqual([expect.stringMatching(/resnet18.*HTTP 404.*random weights/)]);
+  }));
+
+it("starts the default detector from the ResNet that PLUMULE_WEIGHTS names", async () => {
+  const path = join(scratchFolder(), "resnet18.safetensors");
+  const whole = new ResNet({ depth: 18, width: 1, frozenNorm: true }).state();
+  const timmName = (own: string) =>
+    own
+      .replace(/^stages\.(\d)\.blocks/, (_, stage) => `layer${+stage + 1}`)
+      .replace(/(?:stem\.blocks|convs)\.(\d)\.(conv|bn)/, (_, at, layer) => `${layer}${+at + 1}`)
+      .replace(/shortcut\.(conv|bn)/, (_, layer) => `downsample.${layer === "bn" ? 1 : 0}`)
+      .replace(/running(.)/, (_, letter) => `running_${letter.toLowerCase()}`);
+  await writeSafetensors(path, new Map([...whole].map(([own, t]) => [timmName(own), t])), {});
+  vi.stubEnv("PLUMULE_WEIGHTS", path);
+  const { recipe, warnings, model } = await train({ ...quick, out: scratchFolder() });
+  expect([recipe.detector, warnings]).toEqual(["sprout", []]);
+  const stem = "stem.blocks.0.conv.weight";
+  const saved = (await readSafetensors(model)).get(`backbone.${stem}`)!;
+  expect(saved.floats()).toEqual(whole.get(stem)!.floats());
+});
 
 it("refuses weights that do not fit, and a setting that the detector lacks", async () => {
   const options = { ...quick, out: scratchFolder() };

@@ -1,6 +1,7 @@
 // Joins a file's settings, a detector's and a method's into the recipe of each pair.
 import { basename } from "node:path";
 import { InputError } from "../../files/errors.js";
+import { chooseDetector, FROM_SCRATCH } from "../../training/choose-detector.js";
 import { type GivenRecipe, recipeSchema } from "../../training/recipe.js";
 import { parseOptions } from "../options.js";
 import { resolveWeights } from "../train/weights.js";
@@ -65,7 +66,8 @@ function methodOf({ method }: Values): string {
 
 /** A model that is fine-tuned brings its own detector. */
 function detectorOf({ detector, weights }: Values): string {
-  return textOr(detector, weights === "none" ? "yolov8n" : basename(textOr(weights, "yolov8n")));
+  const usual = weights === "none" ? FROM_SCRATCH : chooseDetector({ network: {} }).detector;
+  return textOr(detector, weights === "none" ? usual : basename(textOr(weights, usual)));
 }
 
 function requireDistinct(names: readonly string[], key: string, { source }: ArmContext): void {

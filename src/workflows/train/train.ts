@@ -38,7 +38,7 @@ import {
   runFiles,
   type RunSettings,
 } from "./run-folder.js";
-import { cardOfWeights, findWeights } from "./weights.js";
+import { cardOfWeights, findWeights, withDetectorAtHand } from "./weights.js";
 
 /** Labelled photos that are decoded before training, so that a damaged one is named at once. */
 const PHOTOS_TRIED = 32;
@@ -80,6 +80,11 @@ export async function trainOn(
     warnings.push(text);
     onProgress?.({ kind: "warning", text });
   };
+  /** A budget of time counts everything but downloads and the engine's set-up. */
+  const offTheClock = async <T>(work: () => Promise<T>): Promise<T> => {
+    const from = performance.now();
+    return work().finally(() => (startedAt += performance.now() - from));
+  };
   const { checked, named } = await checkOptions(options);
   const { out } = checked;
   const files = runFiles(out);
@@ -95,8 +100,8 @@ export async function trainOn(
   }
 
   const request = begun?.request ?? parseOptions(requestSchema, requestOf(checked));
-  const given = begun?.recipe ?? recipeSchema.strip().parse(checked);
-  const data = await gather(request, given.seed, warn);
+  const asked = begun?.recipe ?? recipeSchema.strip().parse(checked);
+  const data = await gather(request, asked.seed, warn);
   const fingerprint = fingerprintOf(data);
   if (begun && begun.fingerprint !== fingerprint) {
     throw new InputError(
@@ -104,6 +109,7 @@ export async function trainOn(
         "Restore them, or start a new run.",
     );
   }
+  const given = await offTheClock(() => withDetectorAtHand(asked, monitor, warn));
   const isFresh = !(begun && existsSync(files.checkpoint));
   const tuned = isFresh ? await cardOfWeights(given.weights) : undefined;
   const recipeOn = (device: string): Recipe => completeRecipe(given, data, device, tuned?.detector);
@@ -116,18 +122,13 @@ export async function trainOn(
       `${request.data.join(", ")}: the labelled photos are damaged. Copy them again.`,
     );
 
-  // A budget of time counts everything but downloads and the engine's set-up.
-  const setupAt = performance.now();
-  const [weights, distillWeights] = isFresh
-    ? [
-        await findWeights(draft.recipe.weights, monitor),
-        await findWeights(draft.recipe.distillWeights ?? "none", monitor),
-      ]
-    : [];
-  await startEngine(monitor);
+  const weightsOf = (name = "none"): Promise<StartingWeights | undefined> =>
+    offTheClock(() => findWeights(isFresh ? name : "none", monitor));
+  const weights = await weightsOf(draft.recipe.weights);
+  const distillWeights = await weightsOf(draft.recipe.distillWeights);
+  await offTheClock(() => startEngine(monitor));
   const runtime = chooseRuntime(checked, place?.localRank);
-  const ranks = place ? await joinRanks(place, runtime.device, monitor) : ALONE;
-  startedAt += performance.now() - setupAt;
+  const ranks = place ? await offTheClock(() => joinRanks(place, runtime.device, monitor)) : ALONE;
   const batch = given.batch ?? Math.min(MOST_BATCH, recipeOn(runtime.device).batch * ranks.count);
   const plan = { ...draft, recipe: { ...draft.recipe, batch } };
 

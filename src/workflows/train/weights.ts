@@ -8,6 +8,8 @@ import type { Monitored } from "../../files/progress.js";
 import { type ModelCard, readModelCard } from "../../inference/model-card.js";
 import { readSafetensorsHeader } from "../../nn/safetensors.js";
 import { cacheFolder } from "../../tensor/setup/installation.js";
+import { chooseDetector, FROM_SCRATCH } from "../../training/choose-detector.js";
+import type { GivenRecipe } from "../../training/recipe.js";
 import type { StartingWeights } from "../../training/starting-weights.js";
 
 const HUB_NAME = /^\w[\w.-]*\/\w[\w.-]*(?<!\.safetensors)$/;
@@ -47,6 +49,7 @@ async function download(
       `${name} is no file here, and could not be downloaded (${messageOf(error)}). Either go online, ` +
         `or fetch ${url} elsewhere and give that file to --weights, or start from random weights with --weights none, ` +
         "or use a YOLO detector, which needs no download.",
+      { cause: error },
     );
   } finally {
     clearTimeout(timer);
@@ -69,4 +72,26 @@ export async function findWeights(
   const path = join(cacheFolder(), "weights", `${name}.safetensors`);
   if (!existsSync(path)) await download(name, path, monitor);
   return { name, path };
+}
+
+/** A run that leaves the detector to us must work offline too. Fetches what it would start from. */
+export async function withDetectorAtHand(
+  given: GivenRecipe,
+  monitor: Monitored,
+  warn: (text: string) => void,
+): Promise<GivenRecipe> {
+  if (given.detector || given.weights) return given;
+  const { weights } = chooseDetector(given);
+  try {
+    await findWeights(weights, monitor);
+    return given;
+  } catch (error) {
+    monitor.signal?.throwIfAborted();
+    if (!(error instanceof InputError && HUB_NAME.test(weights))) throw error;
+    warn(
+      `${weights} could not be downloaded (${messageOf(error.cause)}), so this run trains ` +
+        `${FROM_SCRATCH} from random weights. Online, the same minutes give a better model.`,
+    );
+    return { ...given, weights: "none" };
+  }
 }
