@@ -1,8 +1,8 @@
 import * as Plot from "@observablehq/plot";
 import { RECALL_POINTS } from "../evaluation/average-precision.js";
+import { scorePseudoLabels } from "../evaluation/pseudo-labels.js";
 import { chunksOf } from "../lists/group.js";
 import { sum } from "../lists/numbers.js";
-import { scorePseudoLabels } from "../training/pseudo-label-log.js";
 import type { TrainingSummary } from "../training/summary.js";
 import { COLORS, type Figure, makeFigure } from "./figure.js";
 

@@ -10,7 +10,7 @@ import {
   thresholdText,
 } from "./evaluation.js";
 import { figureBlock } from "./figure.js";
-import { counted, fixed, sentences } from "./format.js";
+import { fixed, sentences } from "./format.js";
 import type { Html } from "./html.js";
 import { renderPage, type Section } from "./page.js";
 import { precisionFigure, progressFigures, pseudoLabelFigures } from "./training-figures.js";

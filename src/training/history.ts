@@ -1,18 +1,7 @@
 import { z } from "zod";
+import { tallySchema } from "../evaluation/pseudo-labels.js";
 
 const moment = { step: z.int(), progress: z.number(), seconds: z.number() };
-
-/** Sums over the regions of photos that were pseudo-labelled. */
-const tallySchema = z.object({
-  /** The regions' area, in photos. */
-  photos: z.number(),
-  /** By class. */
-  labels: z.array(z.number()),
-  /** Where labels are hidden: the pseudo-labels that match one or none, and the labels missed. */
-  right: z.number(),
-  wrong: z.number(),
-  missed: z.number(),
-});
 
 const stretchSchema = z.object({
   ...moment,
@@ -34,7 +23,6 @@ export const historySchema = z.object({
 });
 
 export type History = z.output<typeof historySchema>;
-export type Tally = z.output<typeof tallySchema>;
 export type Stretch = z.output<typeof stretchSchema>;
 export type ExamRecord = z.output<typeof examSchema>;
 

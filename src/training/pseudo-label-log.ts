@@ -5,18 +5,10 @@ import { MIN_VISIBLE, type Source, type TrainingView } from "../augment/training
 import { area, byFallingScore } from "../boxes/box.js";
 import type { LabeledPhoto, Truth } from "../datasets/dataset.js";
 import { countByClass, FOUND_IOU, matchDetections, UNMATCHED } from "../evaluation/matching.js";
-import type { Stretch, Tally } from "./history.js";
+import { added, type Tally } from "../evaluation/pseudo-labels.js";
 
 /** Photos with the labels that training may not see, by path. */
 export type HiddenLabels = ReadonlyMap<string, LabeledPhoto>;
-
-export interface PseudoLabelScores {
-  /** By class. */
-  perPhoto: number[];
-  /** Against hidden labels, at IoU 0.5; null without any. */
-  precision: number | null;
-  recall: number | null;
-}
 
 const REGIONS_KEPT = 6;
 
@@ -48,30 +40,6 @@ export function tallyOf(source: Source, classCount: number, original?: LabeledPh
   const right = matches.filter((match) => match >= 0).length;
   const wrong = matches.filter((match) => match === UNMATCHED).length;
   return { ...counts, right, wrong, missed: truth.filter(({ crowd }) => !crowd).length - right };
-}
-
-function added(a: Tally, b: Tally): Tally {
-  return {
-    photos: a.photos + b.photos,
-    labels: a.labels.map((count, classId) => count + b.labels[classId]!),
-    right: a.right + b.right,
-    wrong: a.wrong + b.wrong,
-    missed: a.missed + b.missed,
-  };
-}
-
-/** Of stretches of a run taken together; undefined where they had no pseudo-labelled views. */
-export function scorePseudoLabels(stretches: readonly Stretch[]): PseudoLabelScores | undefined {
-  const tallies = stretches.flatMap(({ tally }) => tally ?? []);
-  if (tallies.length === 0) return undefined;
-  const { photos, labels, right, wrong, missed } = tallies.reduce(added);
-  const shareRight = (others: number): number | null =>
-    right + others > 0 ? right / (right + others) : null;
-  return {
-    perPhoto: labels.map((count) => count / photos),
-    precision: shareRight(wrong),
-    recall: shareRight(missed),
-  };
 }
 
 export class PseudoLabelLog {

@@ -1,8 +1,8 @@
+import type { PseudoLabelScores } from "../evaluation/pseudo-labels.js";
 import type { ModelCard } from "../inference/model-card.js";
 import type { Precision } from "../tensor/runtime.js";
 import type { History } from "./history.js";
 import type { Outcome } from "./loop.js";
-import type { PseudoLabelScores } from "./pseudo-label-log.js";
 import type { Recipe } from "./recipe.js";
 
 /** `given` by `--val`, the data's own `split`, `held-out` from the training photos, or `none`. */

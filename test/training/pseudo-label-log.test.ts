@@ -1,5 +1,6 @@
 import { expect, it } from "vitest";
-import { PseudoLabelLog, scorePseudoLabels } from "../../src/training/pseudo-label-log.js";
+import { scorePseudoLabels } from "../../src/evaluation/pseudo-labels.js";
+import { PseudoLabelLog } from "../../src/training/pseudo-label-log.js";
 
 const square = (x: number, y: number, side: number, more = {}) => ({
   ...{ x1: x, y1: y, x2: x + side, y2: y + side, classId: 0 },
