@@ -11,7 +11,7 @@ import { renderFrame } from "../src/simulate/render.js";
 import { SIMULATED_CLASSES } from "../src/simulate/truth.js";
 import { Detections, type CachedPhoto } from "../src/workflows/trial/detections.js";
 import { PhotoCache } from "../src/workflows/photo-cache.js";
-import { runTrial } from "../src/workflows/trial/trial.js";
+import { runTrial } from "../src/workflows/trial/score.js";
 import { benchPath, inScratchFolder, machine, readResults, saveResults } from "./harness.js";
 import { noisyDetections } from "./trial/noisy-detections.js";
 import { standInModel } from "./trial/stand-in.js";

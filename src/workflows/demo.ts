@@ -11,7 +11,7 @@ import { startEngine } from "../tensor/engine.js";
 import { runtimeFields } from "./engine-options.js";
 import { parseOptions } from "./options.js";
 import { train } from "./train/train.js";
-import { runTrial } from "./trial/trial.js";
+import { runTrial } from "./trial/score.js";
 
 const LABELED_PHOTOS = 12;
 /** From other dishes, so that the report can give the model's error on photos that it never saw. */

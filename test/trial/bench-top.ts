@@ -5,7 +5,7 @@ import { parse } from "csv-parse/sync";
 import sharp from "sharp";
 import { onTestFinished } from "vitest";
 import { standInModel } from "../../bench/trial/stand-in.js";
-import { runTrial } from "../../src/workflows/trial/trial.js";
+import { runTrial } from "../../src/workflows/trial/score.js";
 import { SCATTERED, seed } from "../tracking/scenes.js";
 
 const grey = (width = 500) =>

@@ -5,7 +5,7 @@ import { standInModel } from "../../bench/trial/stand-in.js";
 import { readDataset } from "../../src/datasets/read.js";
 import { evaluateDetections } from "../../src/evaluation/evaluate.js";
 import { stats } from "../../src/workflows/stats.js";
-import { runTrial } from "../../src/workflows/trial/trial.js";
+import { runTrial } from "../../src/workflows/trial/score.js";
 import { SCATTERED, seed } from "../tracking/scenes.js";
 import { benchTop, dishWith } from "./bench-top.js";
 

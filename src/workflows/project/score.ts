@@ -11,7 +11,7 @@ import { Corrections } from "../trial/corrections.js";
 import type { TrialModel } from "../trial/model.js";
 import type { TrialResult } from "../trial/results.js";
 import type { FollowedDish } from "../trial/time-lapse.js";
-import { runTrial } from "../trial/trial.js";
+import { runTrial } from "../trial/score.js";
 import type { ProjectFolder } from "./folder.js";
 import type { Project } from "./project.js";
 import { modelInUse } from "./runs.js";

@@ -9,7 +9,7 @@ import type { TrialOptions } from "./options.js";
 import type { CacheFile } from "../photo-cache.js";
 import type { TrialResult } from "./results.js";
 import { shardCache, trialOutcomeSchema } from "./shard.js";
-import { scoreTrial } from "./trial.js";
+import { scoreTrial } from "./score.js";
 
 /** Scores the trial from its shards' detections, which join the folder's cache. */
 export async function mergeTrial(
