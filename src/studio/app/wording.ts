@@ -12,6 +12,9 @@ const FIELDS: Record<string, string> = {
 
 export function inStudioWords(message: string): string {
   return message
+    .replace(/^plumule-studio\/design\.csv(?::(\d+))?/, (_, line?: string) =>
+      line ? `Design sheet, row ${Number(line) - 1}` : "Design sheet",
+    )
     .replace(/,? or (list their times with )?--times,?/, ",")
     .replace(",.", ".")
     .replace(/(?:--|^option )([a-z-]+)/gm, (flag, name: string) =>

@@ -65,9 +65,14 @@ export class BoxEditor<B extends Box> {
     );
   }
 
+  /** Of the pointer, in the photo. */
+  get place(): Point | undefined {
+    return this.pointer && this.stage.toPhoto(this.pointer);
+  }
+
   private get hovered(): B | undefined {
-    const { pointer, stage, model } = this;
-    return pointer && boxAt(model.boxes, stage.toPhoto(pointer), REACH_PX / stage.scale);
+    const { place, stage, model } = this;
+    return place && boxAt(model.boxes, place, REACH_PX / stage.scale);
   }
 
   update(model: Editable<B>): void {
@@ -200,8 +205,9 @@ export class BoxEditor<B extends Box> {
       hovered && !selected.has(hovered)
         ? [...active, [hovered, lookOf(hovered)] as [Box, Look]]
         : active;
-    context.globalAlpha = lit.length > 1 ? 0.3 : 0.12;
-    for (const [box, { color }] of lit) {
+    context.globalAlpha = 0.3;
+    // One box is plain from its handles, and a tint would hide the colour of a root.
+    for (const [box, { color }] of active.length > 1 ? active : []) {
       context.fillStyle = color;
       context.fillRect(...rectangleOf(stage, box));
     }

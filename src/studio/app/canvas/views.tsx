@@ -39,14 +39,14 @@ export function StageView({
   );
 }
 
-export function BoxEditorView<B extends Box>({
-  shown,
-  model,
-}: {
+export function BoxEditorView<B extends Box>(props: {
   shown?: Shown;
   model: Editable<B>;
+  /** Is given the editor, for keys that need the pointer's place. */
+  editor?: { current: BoxEditor<B> | null };
 }): VNode {
-  const editor = useRef<BoxEditor<B>>(null);
+  const own = useRef<BoxEditor<B>>(null);
+  const { shown, model, editor = own } = props;
   useLayoutEffect(() => editor.current!.update(model));
   useLayoutEffect(() => editor.current!.cancel(), [shown?.photo]);
   useShortcuts({

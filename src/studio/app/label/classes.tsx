@@ -2,6 +2,7 @@ import type { VNode } from "preact";
 import { useState } from "preact/hooks";
 import type { LabeledBox } from "../../../boxes/box.js";
 import { classColor } from "../../../photos/palette.js";
+import { colorOf } from "../colors.js";
 import { ActionButton, IconButton } from "../parts/controls.js";
 import { call } from "../server.js";
 import { act, classes, project, state } from "../store.js";
@@ -95,7 +96,7 @@ export function ClassList(props: {
       {names.map((name, id) =>
         isEditing ? (
           <div key={id} class="row">
-            <i class="swatch" style={{ background: classColor(id) }} />
+            <i class="swatch" style={{ background: colorOf(id) }} />
             <input
               type="text"
               class="grow"
@@ -119,7 +120,7 @@ export function ClassList(props: {
             aria-pressed={id === props.current}
             onClick={() => props.onChoose(id)}
           >
-            <i class="swatch" style={{ background: classColor(id) }} />
+            <i class="swatch" style={{ background: colorOf(id) }} />
             <span class="name">{name}</span>
             <small>{props.boxes.filter(({ classId }) => classId === id).length}</small>
             {id < 9 && <kbd>{id + 1}</kbd>}

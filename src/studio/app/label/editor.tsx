@@ -1,13 +1,13 @@
 import { signal } from "@preact/signals";
 import type { ComponentChildren, VNode } from "preact";
-import { useState } from "preact/hooks";
-import type { LabeledBox } from "../../../boxes/box.js";
-import { classColor } from "../../../photos/palette.js";
+import { useRef, useState } from "preact/hooks";
+import { center, type LabeledBox } from "../../../boxes/box.js";
 import { counted } from "../../../report/format.js";
-import type { Editable } from "../canvas/box-editor.js";
+import type { BoxEditor, Editable } from "../canvas/box-editor.js";
 import { moved } from "../canvas/grips.js";
 import type { Shown } from "../canvas/stage.js";
 import { BoxEditorView } from "../canvas/views.js";
+import { colorOf } from "../colors.js";
 import { type Shortcuts, useShortcuts } from "../hooks.js";
 import { IconButton } from "../parts/controls.js";
 import { Notice } from "../parts/feedback.js";
@@ -20,6 +20,7 @@ import type { PhotoWork } from "./photo-work.js";
 import { Proposals } from "./proposals.js";
 
 const drawnClass = signal(0);
+let copied: LabeledBox[] = [];
 const NONE: LabeledBox[] = [];
 const NONE_SELECTED = new Set<LabeledBox>();
 
@@ -34,6 +35,7 @@ export function Editor(props: {
   onDone: () => void;
 }): VNode {
   const { work, shown, isLeaving, onStep, onDone } = props;
+  const editor = useRef<BoxEditor<LabeledBox>>(null);
   const [isHidden, setHidden] = useState(false);
   const { boxes, done } = work.saved.current.value;
   const [selected, proposals, names] = [work.selected.value, work.proposals.value, classes.value];
@@ -53,6 +55,17 @@ export function Editor(props: {
     if (!done) work.accept(proposals, true);
     onDone();
   };
+  // Not when held down, nor on a photo without boxes: that would teach that it shows nothing.
+  const finishByKey = ({ repeat }: KeyboardEvent): void => {
+    if (!repeat && (done || work.shown.peek().length > 0)) finish();
+  };
+  const paste = (originals: LabeledBox[]): void => {
+    if (originals.length === 0) return;
+    const from = center(originals[0]!);
+    const to = editor.current!.place ?? from;
+    const copies = moved(originals, { x: to.x - from.x, y: to.y - from.y }, shown);
+    work.add(Array.from(copies, ([{ classId }, box]) => ({ ...box, classId })));
+  };
   const arrow = (x: number, y: number) => (event: KeyboardEvent) => {
     const step = event.shiftKey ? 10 : 1;
     if (selected.size > 0) work.change(moved(selected, { x: x * step, y: y * step }, shown));
@@ -62,8 +75,11 @@ export function Editor(props: {
     ...Object.fromEntries(names.slice(0, 9).map((_, id) => [id + 1, () => setClass(id)])),
     delete: remove,
     backspace: remove,
-    // Not when held down, nor on a photo without boxes: that would teach that it shows nothing.
-    enter: (event) => !event.repeat && (done || work.shown.value.length > 0) && finish(),
+    enter: finishByKey,
+    "ctrl+enter": finishByKey,
+    "ctrl+c": selected.size > 0 ? () => (copied = [...selected]) : undefined,
+    "ctrl+v": () => paste(copied),
+    "ctrl+d": () => paste([...selected]),
     "ctrl+a": () => work.select(work.shown.value),
     "ctrl+z": (event) => (event.shiftKey ? work.redo() : work.undo()),
     "ctrl+y": () => work.redo(),
@@ -81,14 +97,14 @@ export function Editor(props: {
     boxes: isHidden ? NONE : work.shown.value,
     selected: isHidden ? NONE_SELECTED : selected,
     isLocked: isLocked || isLeaving || isHidden,
-    newColor: classColor(classId),
+    newColor: colorOf(classId),
     lookOf: (box) => ({
-      color: classColor(box.classId),
+      color: colorOf(box.classId),
       dashed: proposals.has(box),
       caption: `${names[box.classId]}${proposals.has(box) ? "?" : ""}`,
     }),
     select: (chosen) => work.select(chosen),
-    add: (box) => work.add({ ...box, classId }),
+    add: (box) => work.add([{ ...box, classId }]),
     reshape: (changes) => work.change(changes),
     onDoubleClick: (box) =>
       !model.isLocked &&
@@ -138,7 +154,7 @@ export function Editor(props: {
           />
           <Help />
         </div>
-        <BoxEditorView shown={shown} model={model} />
+        <BoxEditorView shown={shown} model={model} editor={editor} />
       </section>
       <aside class="right">
         <div class="scrolls">

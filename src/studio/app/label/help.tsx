@@ -10,6 +10,7 @@ const HABITS = [
   ["Select several", "Shift + click or drag; Ctrl+A"],
   ["Class of the selected or next boxes", "1 to 9"],
   ["Switch a box's class", "Double-click"],
+  ["Copy, and paste at the pointer", "Ctrl+C, Ctrl+V"],
   ["Delete", "Delete or Backspace"],
   ["Accept proposals", "A"],
   ["Undo, redo", "Ctrl+Z, Ctrl+Shift+Z"],

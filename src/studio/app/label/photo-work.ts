@@ -66,9 +66,9 @@ export class PhotoWork {
     this.selected.value = new Set(boxes);
   }
 
-  /** It is left unselected, so that the next digit chooses the class of the next box. */
-  add(box: LabeledBox): void {
-    this.commit({ boxes: [...this.saved.current.peek().boxes, box] }, []);
+  /** They are left unselected, so that the next digit chooses the class of the next box. */
+  add(added: LabeledBox[]): void {
+    this.commit({ boxes: [...this.saved.current.peek().boxes, ...added] }, []);
   }
 
   /** A proposal that is changed is thereby accepted. */

@@ -82,20 +82,23 @@ function Labeller(): VNode {
     if (next) goTo("label", next);
     else toast.value = "Every photo is done. Go on to Train.";
   };
-  useShortcuts({ d: () => step(-1), f: () => step(1) });
+  const [back, forward] = [() => step(-1), () => step(1)];
+  useShortcuts({
+    d: back,
+    f: forward,
+    "ctrl+arrowleft": back,
+    "ctrl+arrowright": forward,
+    // All is saved anyway, and the browser would offer to save the page.
+    "ctrl+s": () => undefined,
+  });
   const pager = (
     <>
-      <IconButton
-        icon="left"
-        label="Previous photo (D)"
-        disabled={position <= 0}
-        onClick={() => step(-1)}
-      />
+      <IconButton icon="left" label="Previous photo (D)" disabled={position <= 0} onClick={back} />
       <IconButton
         icon="right"
         label="Next photo (F)"
         disabled={position >= all.length - 1}
-        onClick={() => step(1)}
+        onClick={forward}
       />
       <strong class="name" title={photo}>
         {photo}

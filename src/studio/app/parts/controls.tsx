@@ -74,15 +74,16 @@ export function FileButton(props: {
 
 export function Choices<Value>(props: {
   label: string;
-  options: (readonly [value: Value, text: string])[];
+  options: (readonly [value: Value, text: string, hint?: string])[];
   value: Value;
   onChoose: (value: Value) => void;
 }): VNode {
   return (
     <div class="choices" role="group" aria-label={props.label}>
-      {props.options.map(([value, text]) => (
+      {props.options.map(([value, text, hint]) => (
         <button
           key={text}
+          title={hint}
           aria-pressed={value === props.value}
           onClick={() => props.onChoose(value)}
         >

@@ -142,14 +142,19 @@ function RegionsEditor({ saved, found }: { saved: Autosaved<Region[]>; found: Re
         </p>
         {regions === found && own.length > 0 && <Notice text="These were found in the photos." />}
         {own.map((region, at) => (
-          <div key={at} class="row">
+          <div key={`${series.name} ${at} ${region.name}`} class="row">
             <input
               type="text"
               class="grow"
               aria-label={`Name of dish ${at + 1}`}
-              value={region.name}
-              onInput={({ currentTarget: { value } }) =>
-                change(regions.with(regions.indexOf(region), { ...region, name: value }))
+              defaultValue={region.name}
+              onChange={({ currentTarget: { value } }) =>
+                change(
+                  regions.with(regions.indexOf(region), {
+                    ...region,
+                    name: value.trim() || region.name,
+                  }),
+                )
               }
             />
             <IconButton

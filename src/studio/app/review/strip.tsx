@@ -4,18 +4,18 @@ import { hoursText } from "../../../report/trial/seed-status.js";
 import type { Outcome } from "../../../tracking/dish.js";
 import type { Verdict } from "../../../workflows/project/review.js";
 import { useShortcuts } from "../hooks.js";
-import { Choices } from "../parts/controls.js";
+import { Choices, IconButton } from "../parts/controls.js";
 import { Thumbnail } from "../parts/thumbnail.js";
 import { tileAddress } from "../server.js";
 import { colorAt, type Film, outcomeText, placeOf, type SeedInDish } from "./seeds.js";
 
 type Status = Outcome["status"] | "ignored";
 
-const STATUSES: [Status, string][] = [
-  ["germinated", "Germinated"],
-  ["ungerminated", "Not germinated"],
-  ["lost", "Lost"],
-  ["ignored", "Not a seed"],
+const STATUSES: [Status, string, string][] = [
+  ["germinated", "Germinated", "In the frame shown (G)"],
+  ["ungerminated", "Not germinated", "In any frame (N)"],
+  ["lost", "Lost", "Gone in the frame shown (L)"],
+  ["ignored", "Not a seed", "Leave it out of the counts (X)"],
 ];
 
 export function CloseUp({
@@ -90,33 +90,36 @@ export function Strip(props: {
         )}
       </div>
       <p class="soft small">
-        {status === "lost"
-          ? "Click the first frame in which it is gone."
-          : "Click the first frame in which it has germinated."}
+        Click the first frame in which it has germinated, or × on the first in which it is gone.
       </p>
       <div ref={frames} class="frames" onPointerLeave={() => props.onPoint()}>
         {film.looks.map((hours, at) => {
           const place = placeOf(film, seed.seed, at);
-          const pick = (): void => {
+          const pick = (chosen: Status): void => {
             onLook(at);
-            decide(status === "lost" ? "lost" : "germinated", at);
+            decide(chosen, at);
           };
           return (
-            <button
-              key={`${seed.dish} ${seed.seed} ${at}`}
-              style={{ "--state": colorAt(outcome, hours) }}
-              aria-current={at === look}
-              title={film.photos[at]}
-              onPointerEnter={() => props.onPoint(at)}
-              onClick={pick}
-            >
-              {place ? (
-                <Thumbnail address={tileAddress(film.photos[at]!, place)} />
-              ) : (
-                <span class="thumbnail" />
-              )}
-              {hoursText(hours)}
-            </button>
+            <div key={`${seed.dish} ${seed.seed} ${at}`} onPointerEnter={() => props.onPoint(at)}>
+              <button
+                style={{ "--state": colorAt(outcome, hours) }}
+                aria-current={at === look}
+                title={film.photos[at]}
+                onClick={() => pick("germinated")}
+              >
+                {place ? (
+                  <Thumbnail address={tileAddress(film.photos[at]!, place)} />
+                ) : (
+                  <span class="thumbnail" />
+                )}
+                {hoursText(hours)}
+              </button>
+              <IconButton
+                icon="close"
+                label="Gone from this frame on"
+                onClick={() => pick("lost")}
+              />
+            </div>
           );
         })}
       </div>

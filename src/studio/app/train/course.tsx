@@ -1,6 +1,6 @@
 import type { VNode } from "preact";
-import { classColor } from "../../../photos/palette.js";
 import type { Course } from "../../../workflows/project/run-record.js";
+import { colorOf } from "../colors.js";
 import { LineChart } from "../parts/line-chart.js";
 import { linkTo } from "../route.js";
 import { pictureAddress } from "../server.js";
@@ -27,7 +27,7 @@ function Sample({ path, width, height, boxes, labeled }: Course["samples"][numbe
               y={y1}
               width={x2 - x1}
               height={y2 - y1}
-              stroke={classColor(classId)}
+              stroke={colorOf(classId)}
             />
           ))}
         </svg>
@@ -91,7 +91,7 @@ export function CourseView({
             <span class="push" />
             {classes.value.slice(0, 8).map((name, id) => (
               <span key={name} class="row small">
-                <i class="swatch" style={{ background: classColor(id) }} />
+                <i class="swatch" style={{ background: colorOf(id) }} />
                 {name}
               </span>
             ))}

@@ -2,10 +2,10 @@ import { signal } from "@preact/signals";
 import type { VNode } from "preact";
 import { useEffect, useState } from "preact/hooks";
 import { sumOf } from "../../../lists/numbers.js";
-import { classColor } from "../../../photos/palette.js";
 import { counted, listed } from "../../../report/format.js";
 import { ENOUGH_TO_START } from "../../../workflows/project/targets.js";
 import { whenSaved } from "../autosave.js";
+import { colorOf } from "../colors.js";
 import { useAnswer } from "../hooks.js";
 import { ActionButton, Choices, FileButton } from "../parts/controls.js";
 import { Empty, JobProgress, Notice, Pending } from "../parts/feedback.js";
@@ -52,7 +52,7 @@ function StartCard({ isAgain }: { isAgain: boolean }): VNode {
       <div class="row wraps">
         {boxes.map(({ name, count }, id) => (
           <span key={name} class="chip">
-            <i class="swatch" style={{ background: classColor(id) }} />
+            <i class="swatch" style={{ background: colorOf(id) }} />
             <span class="name">{name}</span> <strong>{count.toLocaleString("en")}</strong>
           </span>
         ))}
