@@ -12,16 +12,15 @@ jobs:
   linux:
     runs-on: ubuntu-latest
     timeout-minutes: 45
-    strategy:
-      fail-fast: false
-      matrix:
-        node: [20, lts/*]
     steps:
       - uses: actions/checkout@v4
       - uses: actions/setup-node@v4
         with:
-          node-version: ${{ matrix.node }}
+          node-version: 26
           cache: npm
+      - uses: actions/setup-python@v5
+        with:
+          python-version-file: .python-version
       - run: .ci/run
 
   # The runners have a compiler and Python, so the engine sets itself up as it does for a user.
@@ -36,7 +35,10 @@ jobs:
       - uses: actions/checkout@v4
       - uses: actions/setup-node@v4
         with:
-          node-version: lts/*
+          node-version: 26
           cache: npm
+      - uses: actions/setup-python@v5
+        with:
+          python-version-file: .python-version
       - run: npm start -- --minutes 1
       - run: npm test

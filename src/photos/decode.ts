@@ -117,8 +117,8 @@ function mayBeCutShort(path: string): boolean {
     readSync(file, tail, 0, tail.length, size - tail.length);
     if (/\.png$/i.test(path)) return !tail.includes("IEND");
     // The end of the image must follow the last start of scan, or it is a thumbnail's.
-    const end = tail.lastIndexOf("ffd9", undefined, "hex");
-    return /\.jpe?g$/i.test(path) && end <= tail.lastIndexOf("ffda", undefined, "hex");
+    const end = tail.lastIndexOf(Buffer.from("ffd9", "hex"));
+    return /\.jpe?g$/i.test(path) && end <= tail.lastIndexOf(Buffer.from("ffda", "hex"));
   } finally {
     closeSync(file);
   }

@@ -58,8 +58,8 @@ function buildOf(addon: Addon, libtorch: Libtorch, output: string): Build {
     ],
     libraryFolder,
     libraries: [
-      ...["torch", "torch_cpu", "c10"],
-      ...(usesCuda || has("torch_cuda.lib") ? ["torch_cuda", "c10_cuda"] : []),
+      ...["torch_cpu", "c10"],
+      ...(has("libtorch_cuda.so") || has("torch_cuda.lib") ? ["torch_cuda", "c10_cuda"] : []),
     ],
     nodeExports: join(packageFolder("node-api-headers"), "def/node_api.def"),
   };

@@ -32,7 +32,7 @@ const gcc: Compiler = {
       ...includes.flatMap((include) => ["-isystem", include]),
       ...[source, "-o", output],
       ...["-L", libraryFolder, "-Xlinker", "-rpath", "-Xlinker", libraryFolder],
-      // No symbol of libtorch itself is used, but loading it registers the GPU's operators.
+      // No symbol of torch_cuda need be used, but loading it registers the GPU's operators.
       ...(process.platform === "darwin"
         ? ["-undefined", "dynamic_lookup"]
         : ["-Wl,--no-as-needed"]),

@@ -1,5 +1,5 @@
 import { existsSync } from "node:fs";
-import { readFile, rename, rm } from "node:fs/promises";
+import { glob, readFile, rename, rm } from "node:fs/promises";
 import { join } from "node:path";
 import { withScratchFolder } from "../../files/atomic.js";
 import { InputError } from "../../files/errors.js";
@@ -7,13 +7,13 @@ import type { Monitored } from "../../files/progress.js";
 import { python, runProgram } from "./programs.js";
 import { requirePrograms } from "./requirements.js";
 
-const PINNED_VERSION = "2.13.0";
+const PINNED_VERSION = "2.16.0";
 export const OLDEST_VERSION = "2.11";
 const CPU_INDEX = "https://download.pytorch.org/whl/cpu";
 /** No Python ever runs the wheel, so it need not suit this one, which may be too old or too new. */
 const PIP_INSTALL = [
   ...["-m", "pip", "install", "--no-compile"],
-  ...["--python-version", "3.11", "--only-binary", ":all:"],
+  ...["--python-version", "3.15", "--only-binary", ":all:"],
 ];
 
 /** A folder with libtorch's `include` and `lib`. */
@@ -44,12 +44,25 @@ export async function pythonsLibtorch(): Promise<Libtorch | undefined> {
   return found.ok ? libtorchIn(found.stdout.trim()) : undefined;
 }
 
-/** pip's further arguments, in the order to try them. */
-async function pipRoutes(): Promise<string[][]> {
-  if (process.platform !== "linux") return [["--no-deps"]];
+/** All that the CPU's half of PyPI's Linux wheel links to. */
+const CUDA_RUNTIME = ["nvidia-cuda-runtime==13.2.*", "nvidia-cuda-cupti==13.2.*"];
+
+interface Route {
+  /** pip's further arguments. */
+  args: string[];
+  /** Leaves libraries behind that cannot load without the rest of CUDA. */
+  isPartial?: boolean;
+}
+
+/** In the order to try them. */
+async function pipRoutes(): Promise<Route[]> {
+  if (process.platform !== "linux") return [{ args: ["--no-deps"] }];
   // PyPI's Linux wheel needs gigabytes of CUDA libraries, which only an NVIDIA card repays.
-  const cpuRoute = ["--no-deps", "--retries", "1", "--index-url", CPU_INDEX];
-  return (await runProgram("nvidia-smi", [])).ok ? [[]] : [cpuRoute, []];
+  if ((await runProgram("nvidia-smi", [])).ok) return [{ args: [] }];
+  return [
+    { args: ["--no-deps", "--retries", "1", "--index-url", CPU_INDEX] },
+    { args: ["--no-deps", ...CUDA_RUNTIME], isPartial: true },
+  ];
 }
 
 /** The pinned wheel in the cache, which pip installs there if need be. */
@@ -70,9 +83,13 @@ export async function cachedLibtorch(
   for (const route of await pipRoutes()) {
     const outcome = await withScratchFolder(cache, async (scratch) => {
       const wheels = join(scratch, "wheels");
-      const args = [...PIP_INSTALL, "--target", wheels, ...route, `torch==${PINNED_VERSION}`];
+      const args = [...PIP_INSTALL, "--target", wheels, ...route.args, `torch==${PINNED_VERSION}`];
       const installed = await runProgram(python, args, { scratch, signal });
       if (installed.ok) {
+        if (route.isPartial) {
+          for await (const unusable of glob("torch/lib/*_cuda*", { cwd: wheels }))
+            await rm(join(wheels, unusable));
+        }
         await rm(target, { recursive: true, force: true });
         await rename(wheels, target);
       }
