@@ -62,5 +62,18 @@ export default defineConfig(
       ],
     },
   },
+  {
+    files: ["test/**"],
+    rules: {
+      "no-restricted-syntax": [
+        "error",
+        {
+          selector:
+            "ExpressionStatement > CallExpression[callee.object.name=fc][callee.property.name=assert]",
+          message: "Await it, or it cannot fail.",
+        },
+      ],
+    },
+  },
   importRules,
 );

@@ -1,10 +1,19 @@
 // Forms a c10d process group and registers it by name, after which its collectives are ordinary
 // operators. It is compiled only where a run has several ranks. src/tensor/ranks.ts types it.
+#include <ATen/DeviceAccelerator.h>
+
 #include <torch/csrc/distributed/c10d/GroupRegistry.hpp>
 #include <torch/csrc/distributed/c10d/PrefixStore.hpp>
 #include <torch/csrc/distributed/c10d/ProcessGroupGloo.hpp>
-#include <torch/csrc/distributed/c10d/ProcessGroupNCCL.hpp>
 #include <torch/csrc/distributed/c10d/TCPStore.hpp>
+
+#if __has_include(<torch/csrc/distributed/c10d/ProcessGroupNCCL.hpp>)
+#include <torch/csrc/distributed/c10d/ProcessGroupNCCL.hpp>
+#elif defined(USE_C10D_NCCL)
+// Later libtorch has only its second NCCL backend.
+#include <torch/csrc/distributed/c10d/nccl2/ProcessGroupNCCL.hpp>
+using c10d::nccl2::ProcessGroupNCCL;
+#endif
 
 #include "guarded.h"
 
@@ -41,6 +50,7 @@ Napi::Value join(const Call& call) {
   if (flag("nccl")) {
     const auto options = ProcessGroupNCCL::Options::create();
     options->timeout = timeout;
+    group->setBoundDeviceId(at::Device(c10::kCUDA, at::accelerator::getDeviceIndex()));
     group->setBackend(c10::kCUDA, ProcessGroup::NCCL,
                       make_intrusive<ProcessGroupNCCL>(part("/nccl"), rank, count, options));
   }

@@ -1,4 +1,4 @@
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { beforeAll, expect, it } from "vitest";
 import { drawColorMap, SAME_COLORS } from "../../src/augment/color.js";
 import { photoToView, viewToPhoto, wholeOf } from "../../src/augment/patch.js";
@@ -34,8 +34,8 @@ const settings = {
 const render = (view: Parameters<typeof renderViews>[0][0]) =>
   scope(() => renderViews([view], pixels, chooseRuntime({ precision: "fp32" })).floats());
 
-it("puts boxes where their objects' pixels land, through zoom, turns, mosaic and mixup", () => {
-  fc.assert(
+it("puts boxes where their objects' pixels land, through zoom, turns, mosaic and mixup", async () => {
+  await fc.assert(
     fc.property(fc.nat(), fc.constantFrom(64, 128), (seed, side) => {
       const view = drawView(source, [source], side, settings, new Random(seed));
       const image = render(view);
@@ -54,8 +54,8 @@ it("puts boxes where their objects' pixels land, through zoom, turns, mosaic and
   );
 });
 
-it("maps a box back from any view to where it was", () => {
-  fc.assert(
+it("maps a box back from any view to where it was", async () => {
+  await fc.assert(
     fc.property(fc.nat(), (seed) => {
       const patch = drawPatch(
         source,

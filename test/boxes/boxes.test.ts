@@ -1,4 +1,4 @@
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { expect, test } from "vitest";
 import { iou } from "../../src/boxes/box.js";
 import { fuseBoxes } from "../../src/boxes/fusion.js";
@@ -17,9 +17,9 @@ const detection = fc
     score: score / 20,
   }));
 
-test("suppression on the grid equals comparing all pairs", () => {
+test("suppression on the grid equals comparing all pairs", async () => {
   const detections = fc.array(detection, { maxLength: 400, size: "max" });
-  fc.assert(
+  await fc.assert(
     fc.property(
       detections,
       fc.constantFrom(0, 0.3, 0.6),

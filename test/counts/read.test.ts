@@ -1,6 +1,6 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { InputError } from "../../src/files/errors.js";
 import { readCountTable } from "../../src/workflows/count-table/read.js";
@@ -330,7 +330,7 @@ describe("slips are named", () => {
     );
     const edits = fc.array(fc.tuple(fc.nat(70), junk), { minLength: 1, maxLength: 6 });
     await fc.assert(
-      fc.asyncProperty(fc.constantFrom(LONG, WIDE), edits, (content, changes) => {
+      fc.property(fc.constantFrom(LONG, WIDE), edits, (content, changes) => {
         const byCell = new Map(changes);
         let cell = 0;
         return read(content.replace(/[^,\n]+/g, (text) => byCell.get(cell++) ?? text)).then(

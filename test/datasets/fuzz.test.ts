@@ -1,6 +1,6 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { expect, test } from "vitest";
 import { readDataset } from "../../src/datasets/read.js";
 import { InputError } from "../../src/files/errors.js";
@@ -59,7 +59,7 @@ test.each([
   const text = typeof content === "string" ? content : JSON.stringify(content);
   const hasValues = /\.(json|xml)$/.test(name);
   const mangled = fc.oneof(mangledText(text), (hasValues ? mangledValue : mangledText)(text));
-  const property = fc.asyncProperty(mangled, async (variant) => {
+  const property = fc.property(mangled, async (variant) => {
     writeFileSync(join(root, name), variant);
     const dataset = await readDataset(root).catch((error) => {
       if (!(error instanceof InputError)) throw error;

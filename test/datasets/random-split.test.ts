@@ -1,4 +1,4 @@
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { expect, test } from "vitest";
 import { randomSplit } from "../../src/datasets/random-split.js";
 
@@ -11,9 +11,9 @@ const photo = (path, isLabeled = true) => ({
 });
 const shares = { val: 0.05, test: 0.2, by: "series" } as const;
 
-test("every photo has one part, and no dish has two, even across the data's own splits", () => {
+test("every photo has one part, and no dish has two, even across the data's own splits", async () => {
   const dishes = fc.array(fc.integer({ min: 3, max: 9 }), { minLength: 5, maxLength: 60 });
-  fc.assert(
+  await fc.assert(
     fc.property(dishes, fc.nat(), (frames, seed) => {
       const photos = frames.flatMap((count, dish) =>
         range(count).map((frame) =>

@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { expect, test } from "vitest";
 import { germinatedClasses } from "../../src/datasets/class-meaning.js";
 import { keepLabels } from "../../src/datasets/keep-labels.js";
@@ -43,14 +43,14 @@ test("a list keeps the labels of its photos alone", async () => {
   );
 });
 
-test("whole dishes are held out, and the only dish of a class stays", () => {
+test("whole dishes are held out, and the only dish of a class stays", async () => {
   const dishOf = ({ path }) => path.split("_")[0];
   const photos = range(12).flatMap((dish) =>
     range(6).map((time) =>
       photo(`/d/dish${dish}_t${time}.jpg`, ...(time < 3 ? [dish === 0 ? 1 : 0] : [])),
     ),
   );
-  fc.assert(
+  await fc.assert(
     fc.property(fc.nat(), (seed) => {
       const { train, val } = holdOut(photos, seed);
       const held = new Set(val.map(dishOf));

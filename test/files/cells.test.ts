@@ -1,4 +1,4 @@
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { hoursBetween, parseDateTime } from "../../src/files/dates.js";
 import { parseDuration, unitInName } from "../../src/files/durations.js";
@@ -34,9 +34,9 @@ describe("numbers", () => {
     expect(parseNumber("1,234", () => ".")).toBe(1234);
   });
 
-  test("whatever a locale prints comes back", () => {
+  test("whatever a locale prints comes back", async () => {
     const locales = fc.constantFrom("en-US", "de-DE", "fr-FR", "de-CH", "sv-SE", "pt-BR");
-    fc.assert(
+    await fc.assert(
       fc.property(locales, fc.integer({ min: -1e9, max: 1e9 }), (locale, thousandths) => {
         const mark = (0.5).toLocaleString(locale)[1];
         const value = thousandths / 1000;

@@ -1,6 +1,6 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { expect, test } from "vitest";
 import { parseDateTime } from "../../src/files/dates.js";
 import { parseDuration } from "../../src/files/durations.js";
@@ -22,9 +22,9 @@ function unlessRefused(error) {
   if (!(error instanceof InputError)) throw error;
 }
 
-function tableOrRefusal(contents, runs) {
+async function tableOrRefusal(contents, runs) {
   const path = join(scratchFolder(), "table");
-  const property = fc.asyncProperty(contents, async (content) => {
+  const property = fc.property(contents, async (content) => {
     writeFileSync(path, content);
     const table = await readTable(path, shape).catch(unlessRefused);
     if (table) expect(table.columns.length).toBeGreaterThan(0);
@@ -32,7 +32,7 @@ function tableOrRefusal(contents, runs) {
       expect(typeof cell === "string" || Number.isFinite(cell)).toBe(true);
     }
   });
-  return fc.assert(property, fuzzRuns(runs));
+  return await fc.assert(property, fuzzRuns(runs));
 }
 
 test("any text gives a table or an input error", () =>
@@ -53,7 +53,7 @@ test("a mangled workbook gives a table or an input error", async () => {
   await tableOrRefusal(fc.oneof(...inside, outside), 200);
 });
 
-test("any spelling of a number, duration or date gives a finite value or none", () => {
+test("any spelling of a number, duration or date gives a finite value or none", async () => {
   const spellings = fc.oneof(
     textOf("1", "0", "24", ",", ".", ":", "-", "/", " ", "h", "d", "e", "_"),
     ...["2024-03-25T14:30:00+01:00", "3/25/24 2:30 PM", "2 days 6 h", "1.234,5"].map(mangledText),
@@ -66,15 +66,15 @@ test("any spelling of a number, duration or date gives a finite value or none", 
     ];
     return values.every((value) => value === undefined || Number.isFinite(value));
   });
-  fc.assert(property, fuzzRuns(1000));
+  await fc.assert(property, fuzzRuns(1000));
 });
 
-test("the guards on nesting let ordinary JSON through, whatever its strings hold", () => {
+test("the guards on nesting let ordinary JSON through, whatever its strings hold", async () => {
   const strings = textOf("[[[[[[[[[[", "{{{{{{{{{{", "\\", '"', ": ", "- ");
   const property = fc.property(fc.dictionary(fc.nat().map(String), strings), (value) => {
     const text = JSON.stringify(value);
     expect(parseJson(Buffer.from(text))).toEqual(value);
     expect(parseYaml("a.json", text)).toEqual(value);
   });
-  fc.assert(property, fuzzRuns(100));
+  await fc.assert(property, fuzzRuns(100));
 });

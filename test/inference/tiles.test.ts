@@ -1,4 +1,4 @@
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { expect, it } from "vitest";
 import { within } from "../../src/augment/patch.js";
 import { area, shiftBox } from "../../src/boxes/box.js";
@@ -7,8 +7,8 @@ import { Random } from "../../src/random/random.js";
 
 const side = fc.integer({ min: 200, max: 3000 });
 
-it("parts a photo into cores, in windows of bounded size", () => {
-  fc.assert(
+it("parts a photo into cores, in windows of bounded size", async () => {
+  await fc.assert(
     fc.property(side, side, fc.integer({ min: 5, max: 300 }), (width, height, objectSide) => {
       const tiles = planTiles({ width, height }, objectSide);
       expect(tiles.reduce((sum, { core }) => sum + area(core), 0)).toBe(width * height);
@@ -20,8 +20,8 @@ it("parts a photo into cores, in windows of bounded size", () => {
   );
 });
 
-it("counts every object once, though tiles see it cut off or a little displaced", () => {
-  fc.assert(
+it("counts every object once, though tiles see it cut off or a little displaced", async () => {
+  await fc.assert(
     fc.property(side, side, fc.nat(), (width, height, seed) => {
       const random = new Random(seed);
       const objects = [];

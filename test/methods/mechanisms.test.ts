@@ -1,4 +1,4 @@
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { beforeAll, describe, expect, it } from "vitest";
 import { buildDetector } from "../../src/detectors/build.js";
 import { capabilitiesOf } from "../../src/detectors/capabilities.js";
@@ -177,9 +177,9 @@ describe("Efficient Teacher", () => {
     ]);
   });
 
-  it("puts its threshold between mistakes and objects", () => {
+  it("puts its threshold between mistakes and objects", async () => {
     const counts = fc.integer({ min: 40, max: 300 });
-    fc.assert(
+    await fc.assert(
       fc.property(fc.nat(), counts, counts, (seed, mistakes, objects) => {
         const random = new Random(seed);
         const low = Array.from({ length: mistakes }, () => random.normal(0.15, 0.03));

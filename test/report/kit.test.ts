@@ -1,5 +1,5 @@
 import * as Plot from "@observablehq/plot";
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { XMLValidator } from "fast-xml-parser";
 import { parseHTML } from "linkedom";
 import sharp from "sharp";
@@ -13,8 +13,8 @@ import { renderPage } from "../../src/report/page.js";
 
 const MARKUP = `</text></svg><script>alert("1" & '2')</script>`;
 
-test("any text stays text, between tags and in attributes", () => {
-  fc.assert(
+test("any text stays text, between tags and in attributes", async () => {
+  await fc.assert(
     fc.property(fc.string({ unit: fc.constantFrom(..."<>&\"'/ab; =#") }), (text) => {
       const element = parseHTML(html`<p title="${text}">${text}</p>`.markup).document.firstChild;
       expect([element.getAttribute("title") ?? "", element.textContent]).toEqual([text, text]);

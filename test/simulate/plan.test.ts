@@ -1,4 +1,4 @@
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { describe, expect, it } from "vitest";
 import { InputError } from "../../src/files/errors.js";
 import { planTrial } from "../../src/simulate/plan.js";
@@ -21,7 +21,7 @@ const anyTrial = fc.record({
   lostSeeds: fc.constantFrom(0, 0.3),
 });
 
-function forAnySeries(check) {
+async function forAnySeries(check) {
   const property = fc.property(anyTrial, (options) => {
     const plan = planTrial(options);
     for (const series of plan.series) {
@@ -32,7 +32,7 @@ function forAnySeries(check) {
       );
     }
   });
-  fc.assert(property, { seed: 1, numRuns: 50 });
+  await fc.assert(property, { seed: 1, numRuns: 50 });
 }
 
 const median = (values) => values.toSorted((a, b) => a - b)[values.length >> 1];
@@ -77,8 +77,8 @@ describe("planTrial", () => {
 });
 
 describe("trueBoxes", () => {
-  it("gives each seed the outcome that its boxes in the clear frames show", () => {
-    forAnySeries((plan, series, boxes) => {
+  it("gives each seed the outcome that its boxes in the clear frames show", async () => {
+    await forAnySeries((plan, series, boxes) => {
       const clear = [...series.frames.keys()].filter((at) => series.frames[at].state === "clear");
       for (const dish of series.dishes) {
         dish.seeds.forEach((seed, index) => {
@@ -97,8 +97,8 @@ describe("trueBoxes", () => {
     });
   });
 
-  it("keeps boxes inside the photo and around their seeds", () => {
-    forAnySeries(({ photoSize: { width, height } }, _, boxes) => {
+  it("keeps boxes inside the photo and around their seeds", async () => {
+    await forAnySeries(({ photoSize: { width, height } }, _, boxes) => {
       const wrong = boxes
         .flat()
         .filter(

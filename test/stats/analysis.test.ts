@@ -1,4 +1,4 @@
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { describe, expect, it } from "vitest";
 import { Random } from "../../src/random/random.js";
 import { analyzeGermination } from "../../src/stats/analysis.js";
@@ -78,7 +78,7 @@ describe("input", () => {
   });
 });
 
-it("gives finite, ordered results, with a reason for each gap, on any counts", () => {
+it("gives finite, ordered results, with a reason for each gap, on any counts", async () => {
   const count = fc.oneof(fc.constant(0), fc.nat(2), fc.nat(12));
   const look = fc.record({ time: fc.nat(12), count, lost: fc.constantFrom(0, 0, 0, 1) });
   const dish = fc.record({
@@ -115,5 +115,5 @@ it("gives finite, ordered results, with a reason for each gap, on any counts", (
       expect(observed.every((s, at) => s.percent >= (observed[at - 1]?.percent ?? 0))).toBe(true);
     }
   });
-  fc.assert(property, { seed: 3, numRuns: 200 });
+  await fc.assert(property, { seed: 3, numRuns: 200 });
 });

@@ -1,12 +1,12 @@
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { expect, test } from "vitest";
 import { days, simulatedDish } from "../../bench/simulated-counts.js";
 import { Random } from "../../src/random/random.js";
 import { analyzeGermination } from "../../src/stats/analysis.js";
 
-test("a curve's band starts at 0, never falls, and ends near final germination's interval", () => {
+test("a curve's band starts at 0, never falls, and ends near final germination's interval", async () => {
   const lots = fc.record({ fraction: fc.constantFrom(0.4, 0.8, 0.99), seed: fc.nat(1000) });
-  fc.assert(
+  await fc.assert(
     fc.property(lots, ({ fraction, seed }) => {
       const random = new Random(seed);
       const lot = { fraction, t50: 4, slope: 6, fractionSd: 0.4, timingSd: 0.1 };

@@ -1,4 +1,4 @@
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { describe, expect, it } from "vitest";
 import { Random } from "../../src/random/random.js";
 import { analyzeGermination } from "../../src/stats/analysis.js";
@@ -61,7 +61,7 @@ describe("against SciPy and NumPy", () => {
   });
 });
 
-it("shares a letter exactly between groups that do not differ", () => {
+it("shares a letter exactly between groups that do not differ", async () => {
   const tables = fc.array(fc.array(fc.boolean(), { minLength: 9 }), { minLength: 1, maxLength: 9 });
   const property = fc.property(tables, (table) => {
     const differ = (a, b) => a !== b && table[Math.min(a, b)][Math.max(a, b)];
@@ -73,7 +73,7 @@ it("shares a letter exactly between groups that do not differ", () => {
       }
     }
   });
-  fc.assert(property, { seed: 1 });
+  await fc.assert(property, { seed: 1 });
 });
 
 it("permutes exactly, and only within blocks", () => {

@@ -1,4 +1,4 @@
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { expect, it } from "vitest";
 import { analyzeSurvey } from "../../src/stats/survey/analysis.js";
 import { expectNear, expectWithin } from "./fixtures.js";
@@ -61,7 +61,7 @@ it("refuses a photo without an area", () => {
   expect(() => analyzeSurvey([{ ...plot, photos: [{ area: 0, counts: {} }] }])).toThrow(/Plot A0/);
 });
 
-it("gives finite results on any counts", () => {
+it("gives finite results on any counts", async () => {
   const count = fc.oneof(fc.constant(0), fc.nat(2), fc.nat(300));
   const photo = fc.record({
     area: fc.constantFrom(0.1, 1),
@@ -81,5 +81,5 @@ it("gives finite results on any counts", () => {
       expect(interval.low <= density && density < interval.high).toBe(true);
     }
   });
-  fc.assert(property, { seed: 2, numRuns: 300 });
+  await fc.assert(property, { seed: 2, numRuns: 300 });
 });

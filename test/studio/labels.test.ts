@@ -1,6 +1,6 @@
 import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { readDataset } from "../../src/datasets/read.js";
 import { Adviser, doubtOf } from "../../src/workflows/project/adviser.js";
@@ -56,7 +56,7 @@ describe("labels", () => {
     const project = await Project.open(root);
     const share = fc.double({ min: 0, max: 0.99, noNaN: true });
     const boxes = fc.uniqueArray(fc.tuple(fc.nat(2), share, share), { selector: ([id]) => id });
-    const property = fc.asyncProperty(boxes, fc.boolean(), async (drawn, done) => {
+    const property = fc.property(boxes, fc.boolean(), async (drawn, done) => {
       const given = drawn.map(([classId, x, y]) => ({
         x1: 100 * x,
         y1: 50 * y,

@@ -1,6 +1,6 @@
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { expect, test } from "vitest";
 import { correctedPhotos, reviewedBoxes } from "../../src/workflows/project/lessons.js";
 import { Project } from "../../src/workflows/project/project.js";

@@ -1,4 +1,4 @@
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { beforeAll, describe, expect, it } from "vitest";
 import { gradients, noGrad } from "../../src/tensor/autograd.js";
 import { bridge, dispatch } from "../../src/tensor/bridge.js";
@@ -12,8 +12,8 @@ import { floatTensor, fromBytes, liveTensors } from "../../src/tensor/tensor.js"
 beforeAll(() => startEngine());
 
 describe("operators", () => {
-  it("return the values that went in, from any offset of a buffer", () => {
-    fc.assert(
+  it("return the values that went in, from any offset of a buffer", async () => {
+    await fc.assert(
       fc.property(fc.float32Array({ minLength: 1 }), (values) =>
         scope(() => void expect(floatTensor(values.subarray(1)).floats()).toEqual(values.slice(1))),
       ),
@@ -58,9 +58,9 @@ describe("operators", () => {
     });
   });
 
-  it("refuse anything that is no tensor, without a crash", () => {
+  it("refuse anything that is no tensor, without a crash", async () => {
     const junk = fc.anything().filter((value) => typeof value !== "number");
-    fc.assert(
+    await fc.assert(
       fc.property(junk, (value) => {
         expect(() => dispatch("aten::sigmoid", [value])).toThrow();
         expect(() => bridge().toBytes(value as never)).toThrow();

@@ -1,4 +1,4 @@
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { noisyDetections } from "../../bench/trial/noisy-detections.js";
 import { seedErrors } from "../../bench/trial/seed-errors.js";
@@ -21,14 +21,14 @@ describe("identity", () => {
     expect(dish.seeds).toHaveLength(10);
   });
 
-  test("survives any turn, shift and zoom of the dish", () => {
+  test("survives any turn, shift and zoom of the dish", async () => {
     const moves = fc.record({
       degrees: fc.integer({ min: -180, max: 180 }),
       dx: fc.integer({ min: -200, max: 200 }),
       zoom: fc.integer({ min: 85, max: 120 }),
       at: fc.integer({ min: 1, max: 22 }),
     });
-    fc.assert(
+    await fc.assert(
       fc.property(moves, ({ degrees, dx, zoom, at }) => {
         const [cos, sin] = [Math.cos, Math.sin].map(
           (f) => (zoom / 100) * f((degrees * Math.PI) / 180),
@@ -182,11 +182,11 @@ describe("the change point", () => {
     );
   });
 
-  test("gives ordered times for any boxes whatever", () => {
+  test("gives ordered times for any boxes whatever", async () => {
     const box = fc
       .tuple(fc.nat(150), fc.nat(150), fc.nat(40), fc.nat(1), fc.nat(100))
       .map(([x, y, root, classId, score]) => seed([x, y], root, classId, score / 100));
-    fc.assert(
+    await fc.assert(
       fc.property(fc.array(fc.array(box, { maxLength: 9 }), { maxLength: 9 }), (frames) => {
         const dish = track(frames.length, (hour) => frames[hour]);
         expect(dish.used.length + dish.gaps.length).toBe(frames.length);

@@ -73,8 +73,8 @@ describe("shards of detect", () => {
   it("all take the scale that the first photo of unusual size sets", async () => {
     const [photos, whole, parts] = [scratchFolder(), scratchFolder(), scratchFolder()];
     const one = scene.labeledPhotos[4]!;
-    await sharp(one).resize(768).toFile(join(photos, "1-sharper.png"));
-    await sharp({ create: { width: 768, height: 768, channels: 3, background: "grey" } })
+    await sharp(one).resize(1280).toFile(join(photos, "1-sharper.png"));
+    await sharp({ create: { width: 1280, height: 1280, channels: 3, background: "grey" } })
       .composite([{ input: one, tile: true, gravity: "northwest" }])
       .toFile(join(photos, "2-scan.png"));
     const total = async (options) => JSON.stringify((await detect({ model, ...options })).counts);
