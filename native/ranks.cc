@@ -1,6 +1,7 @@
 // Forms a c10d process group and registers it by name, after which its collectives are ordinary
 // operators. It is compiled only where a run has several ranks. src/tensor/ranks.ts types it.
 #include <ATen/DeviceAccelerator.h>
+#include <torch/version.h>
 
 #include <torch/csrc/distributed/c10d/GroupRegistry.hpp>
 #include <torch/csrc/distributed/c10d/PrefixStore.hpp>
@@ -34,8 +35,10 @@ Napi::Value join(const Call& call) {
   meeting.port = number("port");
   meeting.isServer = flag("hostsStore");
   meeting.timeout = timeout;
+#if TORCH_VERSION_MAJOR == 2 && TORCH_VERSION_MINOR < 16
   // Node exports a libuv of its own.
   meeting.useLibUV = false;
+#endif
   const auto store = make_intrusive<TCPStore>(text("host"), meeting);
   const auto part = [&](const char* name) {
     return make_intrusive<PrefixStore>(text("name") + name, store);

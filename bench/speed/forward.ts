@@ -1,16 +1,18 @@
 // A forward pass on one photo of 640 px, to every candidate's box and scores.
 import { writeFile } from "node:fs/promises";
 import { join } from "node:path";
+import { InferenceSession, Tensor as OnnxTensor } from "onnxruntime-node";
 import { buildDetector } from "../../src/detectors/build.js";
 import type { DetectorName } from "../../src/detectors/config.js";
 import type { Detector } from "../../src/detectors/detector.js";
 import { toOnnx } from "../../src/inference/onnx/export.js";
+import { orderStatistic } from "../../src/lists/numbers.js";
 import { measureRanges, useRanges } from "../../src/nn/ranges.js";
 import { noGrad } from "../../src/tensor/autograd.js";
 import { zeros } from "../../src/tensor/operators.generated.js";
 import { chooseRuntime } from "../../src/tensor/runtime.js";
-import { askPeer } from "../harness.js";
-import { type Case, type Contest, medianMs, WARM_UP } from "./contest.js";
+import { askPeer, machine } from "../harness.js";
+import { type Case, type Contest, medianMs, secondsOf, WARM_UP } from "./contest.js";
 
 const [SIDE, PASSES] = [640, 9];
 
@@ -33,6 +35,16 @@ function ourMs(name: DetectorName, precision?: "fp32" | "int8"): number {
   });
 }
 
+async function onnxRuntimeMs(model: string): Promise<number> {
+  const session = await InferenceSession.create(model, { intraOpNumThreads: machine.cores });
+  const pixels = Float32Array.from({ length: 3 * SIDE ** 2 }, Math.random);
+  const image = new OnnxTensor(pixels, [1, 3, SIDE, SIDE]);
+  const times = [];
+  while (times.length < WARM_UP + PASSES) times.push(await secondsOf(() => session.run({ image })));
+  await session.release();
+  return 1000 * orderStatistic(times.slice(WARM_UP), 0.5);
+}
+
 async function againstRuntimes(name: DetectorName, folder: string): Promise<Contest> {
   const [detector, model] = [fused(name), join(folder, `${name}.onnx`)];
   await writeFile(
@@ -41,21 +53,14 @@ async function againstRuntimes(name: DetectorName, folder: string): Promise<Cont
   );
   detector.dispose();
   const { precision } = chooseRuntime({ device: "cpu" });
-  const peer = (runtime: string) => (): number =>
-    askPeer("forward.py", {
-      runtime,
-      model,
-      precision,
-      side: SIDE,
-      passes: PASSES,
-      warmUp: WARM_UP,
-    });
+  const candidates = askPeer<string>("onnx_candidates.py", { model });
+  const question = { model: candidates, precision, side: SIDE, passes: PASSES, warmUp: WARM_UP };
   return {
     unit: "ms",
     runners: {
       Plumule: () => ourMs(name),
-      "ONNX Runtime, fp32": peer("onnxruntime"),
-      "OpenVINO, our precision": peer("openvino"),
+      "ONNX Runtime, fp32": () => onnxRuntimeMs(candidates),
+      "OpenVINO, our precision": () => askPeer("openvino_forward.py", question),
     },
   };
 }
@@ -78,7 +83,7 @@ export const forwardCases: Record<string, Case> = {
     runners: { SoilCuc: () => ourMs("rtdetr-soilcuc"), R18: () => ourMs("rtdetr-r18") },
   }),
   ...Object.fromEntries(
-    (["yolov8n", "rtdetr-soilcuc"] as const).map((name) => [
+    (["sprout", "yolov8n"] as const).map((name) => [
       `int8 ${name}`,
       () => ({
         unit: "ms",

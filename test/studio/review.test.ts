@@ -25,7 +25,10 @@ async function correct({ read }, index, verdict) {
 test("the review's seeds and statistics are those of the trial's next run", async () => {
   const project = await scoredProject();
   const status = fc.constantFrom("germinated", "lost", "ungerminated", "ignored", "model");
-  const verdicts = fc.sample(fc.tuple(fc.nat(9), status, fc.nat(4)), { seed: 3, numRuns: 40 });
+  const verdicts = await fc.sample(fc.tuple(fc.nat(9), status, fc.nat(4)), {
+    seed: 3,
+    numRuns: 40,
+  });
   const latest = new Map();
   for (const [index, status, look] of verdicts) {
     await correct(project, index, /^(germ|lost)/.test(status) ? { status, look } : { status });

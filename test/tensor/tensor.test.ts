@@ -113,54 +113,40 @@ describe("the bridge", () => {
     });
   });
 
-  it("survives any arguments to any of its functions, and leaks no tensor", () => {
+  it("survives any arguments to any of its functions, and leaks no tensor", async () => {
     const before = liveTensors();
+    const tensors = scope(() => [
+      ones([2]),
+      ones([2]),
+      ones([2]).requiresGrad_().square(),
+      ones([2]).to("meta", DType.float32),
+    ]);
+    tensors[0]!.dispose();
+    const detached = new Float32Array(4);
+    structuredClone(detached, { transfer: [detached.buffer] });
+    const lookalikes = [
+      ...tensors,
+      ...[detached, new Uint8Array(new SharedArrayBuffer(2)), new Float32Array(2)],
+      ...["cpu", "meta", "cuda:9", 0, 2, 6, 12, -1, 2 ** 53, { handle: -1 }],
+      Object.defineProperty({}, "handle", { get: () => expect.fail() }),
+    ];
+    const item = fc.oneof(fc.constantFrom(...lookalikes), fc.anything({ maxDepth: 1 }));
+    const names = [
+      "findOperator",
+      "schemaOf",
+      "callOperator",
+      "fromBytes",
+      "toBytes",
+      "describe",
+      "grad",
+    ];
+    const calls = fc.tuple(
+      fc.constantFrom(...names),
+      fc.array(fc.oneof(item, fc.array(item, { maxLength: 2 })), { maxLength: 4 }),
+    );
+    const drawn = await fc.sample(calls, { numRuns: 4000, seed: 1 });
     scope(() => {
-      const freed = ones([2]);
-      freed.dispose();
-      const detached = new Float32Array(4);
-      structuredClone(detached, { transfer: [detached.buffer] });
-      const lookalikes = [
-        ...[
-          freed,
-          ones([2]),
-          ones([2]).requiresGrad_().square(),
-          ones([2]).to("meta", DType.float32),
-        ],
-        ...[
-          detached,
-          new Uint8Array(new SharedArrayBuffer(2)),
-          new Float32Array(2),
-          "cpu",
-          "meta",
-          "cuda:9",
-        ],
-        ...[
-          0,
-          2,
-          6,
-          12,
-          -1,
-          2 ** 53,
-          { handle: -1 },
-          Object.defineProperty({}, "handle", { get: () => expect.fail() }),
-        ],
-      ];
-      const item = fc.oneof(fc.constantFrom(...lookalikes), fc.anything({ maxDepth: 1 }));
-      const names = [
-        "findOperator",
-        "schemaOf",
-        "callOperator",
-        "fromBytes",
-        "toBytes",
-        "describe",
-        "grad",
-      ];
-      const calls = fc.tuple(
-        fc.constantFrom(...names),
-        fc.array(fc.oneof(item, fc.array(item, { maxLength: 2 })), { maxLength: 4 }),
-      );
-      const outcomes = fc.sample(calls, { numRuns: 4000, seed: 1 }).map(([name, args]) => {
+      const outcomes = drawn.map(([name, args]) => {
         try {
           return void bridge()[name](...args);
         } catch (error) {
@@ -169,6 +155,7 @@ describe("the bridge", () => {
       });
       expect(new Set(outcomes)).toEqual(new Set([undefined, true]));
     });
+    for (const tensor of tensors) tensor.dispose();
     expect(liveTensors()).toBe(before);
   });
 });

@@ -24,7 +24,7 @@ const SHARD_TABLES = /\d-of-\d/;
 
 beforeAll(async () => {
   scene = await tinyTrial("all");
-  const recipe = { steps: 300, size: 256, batch: 8, crop: 96, network: { width: 0.5 } };
+  const recipe = { steps: 450, size: 256, batch: 8, crop: 96, network: { width: 0.5 } };
   ({ model } = await train({ data: [scene.photos], out: scratchFolder(), ...recipe }));
 }, 300_000);
 
@@ -73,8 +73,8 @@ describe("shards of detect", () => {
   it("all take the scale that the first photo of unusual size sets", async () => {
     const [photos, whole, parts] = [scratchFolder(), scratchFolder(), scratchFolder()];
     const one = scene.labeledPhotos[4]!;
-    await sharp(one).resize(1280).toFile(join(photos, "1-sharper.png"));
-    await sharp({ create: { width: 1280, height: 1280, channels: 3, background: "grey" } })
+    await sharp(one).resize(1024).toFile(join(photos, "1-sharper.png"));
+    await sharp({ create: { width: 1024, height: 1024, channels: 3, background: "grey" } })
       .composite([{ input: one, tile: true, gravity: "northwest" }])
       .toFile(join(photos, "2-scan.png"));
     const total = async (options) => JSON.stringify((await detect({ model, ...options })).counts);
