@@ -1,6 +1,8 @@
 import { scaledPhoto, type ScaledPhoto } from "../augment/patch.js";
+import type { Size } from "../boxes/box.js";
 import type { Monitored } from "../files/progress.js";
 import { decodePhoto } from "../photos/decode.js";
+import type { ModelCard } from "./model-card.js";
 import type { Model } from "./model.js";
 import { plainPatch, predictPatches } from "./predict.js";
 import { TILE_SIDE } from "./tiles.js";
@@ -11,6 +13,11 @@ const SAME_FRAMING = 1.4;
 const WITNESSES = 5;
 /** A mean score below this is no evidence for either scale. */
 const CONVINCING = 0.3;
+
+export function isFramedAlike({ width, height }: Size, { photoSide }: ModelCard): boolean {
+  const ratio = Math.max(width, height) / photoSide;
+  return ratio < SAME_FRAMING && ratio > 1 / SAME_FRAMING;
+}
 
 /** The model's mean best scores on the middle of the photo at `size`. */
 async function confidenceAt(model: Model, original: ScaledPhoto, size: number): Promise<number> {
@@ -43,12 +50,12 @@ export class PhotoScale {
 
   async #sizeFor(original: ScaledPhoto): Promise<number> {
     const { size, photoSide } = this.model.card;
-    const ratio = Math.max(original.width, original.height) / photoSide;
-    if (ratio < SAME_FRAMING && ratio > 1 / SAME_FRAMING) return size;
+    if (isFramedAlike(original, this.model.card)) return size;
     const dimensions = `${original.width}x${original.height}`;
     const decided = this.#decided.get(dimensions);
     if (decided) return decided;
 
+    const ratio = Math.max(original.width, original.height) / photoSide;
     const sameResolution = Math.max(1, Math.round(size * ratio));
     const framed = await confidenceAt(this.model, original, size);
     const resolved = await confidenceAt(this.model, original, sameResolution);

@@ -61,9 +61,9 @@ export abstract class FusableConv extends RangedLayer {
     if (!this.#kernels) return activate(this.unfused(x), this.activation);
     const isPacked = x.device === "cpu" && !isRecording();
     const key = x instanceof ByteMap ? [...new Set(x.steps)].join() : `${x.dtype} ${isPacked}`;
-    let kernel = this.#kernels.get(key);
-    if (!kernel) this.#kernels.set(key, (kernel = noGrad(() => this.#kernelFor(x, isPacked))));
-    const y = kernel(x);
+    const y = this.#kernels.getOrInsertComputed(key, () =>
+      noGrad(() => this.#kernelFor(x, isPacked)),
+    )(x);
     this.watch?.(x, y);
     return y;
   }

@@ -80,13 +80,10 @@ export function bridge(): Bridge {
 
 /** `name` is a qualified name with its overload, such as `aten::add.Tensor`. */
 export function operatorId(name: string): number {
-  let id = operatorIds.get(name);
-  if (id === undefined) {
+  return operatorIds.getOrInsertComputed(name, () => {
     const [qualified = "", overload = ""] = name.split(".");
-    id = bridge().findOperator(qualified, overload);
-    operatorIds.set(name, id);
-  }
-  return id;
+    return bridge().findOperator(qualified, overload);
+  });
 }
 
 /** Hears of each operation after it has run. */

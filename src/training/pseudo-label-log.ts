@@ -56,10 +56,9 @@ export class PseudoLabelLog {
   add(views: readonly TrainingView[]): void {
     const sources = views.flatMap(({ source }) => source ?? []);
     for (const source of sources) {
-      const tally =
-        this.#known.get(source) ??
-        tallyOf(source, this.classCount, this.hidden?.get(source.photo.path));
-      this.#known.set(source, tally);
+      const tally = this.#known.getOrInsertComputed(source, () =>
+        tallyOf(source, this.classCount, this.hidden?.get(source.photo.path)),
+      );
       this.#tally = this.#tally ? added(this.#tally, tally) : tally;
     }
     this.latest = [...new Set([...this.latest, ...sources])].slice(-REGIONS_KEPT);

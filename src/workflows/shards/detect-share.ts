@@ -12,12 +12,9 @@ import {
 } from "../../inference/detect-photos.js";
 import { readModelCard } from "../../inference/model-card.js";
 import { loadModel } from "../../inference/model.js";
-import { PhotoScale } from "../../inference/photo-scale.js";
+import { isFramedAlike, PhotoScale } from "../../inference/photo-scale.js";
 import { photoSize } from "../../photos/decode.js";
 import type { Share } from "./shard.js";
-
-/** Within this factor of the training photos' size, `PhotoScale` has nothing to choose. */
-const SAME_FRAMING = 1.4;
 
 function passOverDamage(error: unknown): undefined {
   if (!(error instanceof InputError)) throw error;
@@ -42,11 +39,10 @@ async function scaleSetters(
   options: DetectPhotosOptions,
 ): Promise<string[]> {
   if (earlier.length === 0 || options.size) return [];
-  const { photoSide } = await readModelCard(modelPath);
+  const card = await readModelCard(modelPath);
   const undecided = new Set<string>();
   for await (const photo of measured(own)) {
-    const ratio = Math.max(photo.width, photo.height) / photoSide;
-    if (ratio >= SAME_FRAMING || ratio <= 1 / SAME_FRAMING) undecided.add(dimensionsOf(photo));
+    if (!isFramedAlike(photo, card)) undecided.add(dimensionsOf(photo));
   }
   if (undecided.size === 0) return [];
 
