@@ -1,5 +1,5 @@
 import { fork } from "node:child_process";
-import { constants, getPriority, setPriority } from "node:os";
+import { getPriority, setPriority } from "node:os";
 import { InputError } from "../files/errors.js";
 import type { ProgressEvent } from "../files/progress.js";
 import type { Course } from "../workflows/project/run-record.js";
@@ -24,13 +24,9 @@ export class Child {
   private readonly listeners = new Map<number, (reply: Reply) => void>();
   private orders = 0;
 
-  /** A `background` child gives way to the browser and the server. */
-  constructor({ background = false } = {}) {
-    if (background && this.process.pid)
-      setPriority(
-        this.process.pid,
-        Math.max(getPriority(), constants.priority.PRIORITY_BELOW_NORMAL),
-      );
+  /** The higher its `niceness`, the more it gives way to the browser and the server. */
+  constructor(niceness = 0) {
+    if (this.process.pid) setPriority(this.process.pid, Math.max(getPriority(), niceness));
     this.ended = new Promise((resolve) => {
       const end = (): void => {
         for (const [id, listener] of this.listeners) listener({ id, failure: CRASHED });

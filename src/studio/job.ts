@@ -4,6 +4,12 @@ import type { Course } from "../workflows/project/run-record.js";
 import { Child, type TaskEvent } from "./child.js";
 import type { TaskInput, TaskName, TaskResult } from "./tasks.js";
 
+/**
+ * A training's budget is wall time, so it yields only a little: at 10, one other busy program would
+ * leave it a tenth of a core, and the user a far worse model.
+ */
+const NICENESS = { awaited: 3, unasked: 15 };
+
 export interface JobState {
   /** Tells it from the job before. */
   id: string;
@@ -18,13 +24,14 @@ export interface JobState {
 export class Job<Name extends TaskName> {
   readonly state: JobState = { id: randomUUID(), status: "running", notes: [] };
   result?: TaskResult<Name>;
-  private readonly child = new Child({ background: true });
+  private readonly child: Child;
 
   constructor(
     task: Name,
     readonly input: TaskInput<Name>,
     shorten: (message: string) => string,
   ) {
+    this.child = new Child(task === "check" ? NICENESS.unasked : NICENESS.awaited);
     const { state } = this;
     const hear = (event: TaskEvent): void => {
       if (event.kind === "progress") state.progress = event;

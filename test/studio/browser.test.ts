@@ -108,7 +108,7 @@ describe.runIf(process.env.CHROMIUM ?? existsSync(CHROMIUM))("in Chromium", () =
       await button("Start training").click();
       await page.getByText("Training model 1").waitFor();
       await page.close();
-      ({ page, button, link, press } = await openTab(studio.url, "#train"));
+      ({ page } = await openTab(studio.url, "#train"));
       await page.getByText(/(s|min) left/).waitFor();
       await page.getByLabel("Loss by Minutes").waitFor();
       const step = async () =>
@@ -217,7 +217,7 @@ describe.runIf(process.env.CHROMIUM ?? existsSync(CHROMIUM))("in Chromium", () =
     await stageOf(page, size, first);
     await stored(second).toBe("draft: ");
     await press("f");
-    await button("Accept 1, mark done").click();
+    await button("Accept and finish").click();
     await stored(second).toBe("done: 1 15 20 45 50");
     expect((await readDataset(folder)).train.map(({ boxes }) => boxes?.length)).toEqual([
       undefined,

@@ -198,8 +198,14 @@ describe("advice", () => {
     const { project, adviser } = await twoDishes();
     await save(project, "A/t1.jpg", [{ ...BOX, x1: 0 }]);
     await save(project, "A/t7.jpg", [BOX], false);
-    expect(await adviser.carry(project, "A/t6.jpg")).toEqual({ from: "A/t7.jpg", boxes: [BOX] });
-    expect((await adviser.carry(project, "A/t2.jpg")).from).toBe("A/t1.jpg");
+    expect(await adviser.carry(project, "A/t6.jpg")).toEqual({
+      from: { photo: "A/t7.jpg", framesLater: 1 },
+      boxes: [BOX],
+    });
+    expect((await adviser.carry(project, "A/t2.jpg")).from).toEqual({
+      photo: "A/t1.jpg",
+      framesLater: -1,
+    });
     expect(await adviser.carry(project, "B/t1.jpg")).toEqual({ boxes: [] });
     expect(project.labels.progress.size).toBe(2);
   });

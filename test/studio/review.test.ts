@@ -2,6 +2,7 @@ import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import * as fc from "fast-check";
 import { expect, test } from "vitest";
+import { disputedPhotos } from "../../src/workflows/project/disputes.js";
 import { correctedPhotos, reviewedBoxes } from "../../src/workflows/project/lessons.js";
 import { Project } from "../../src/workflows/project/project.js";
 import { EditConflict } from "../../src/workflows/project/revisions.js";
@@ -103,6 +104,23 @@ test("corrections are proposed as labels on the photos that the model read wrong
   const boxes = await reviewedBoxes(review, "A/t2.jpg", dishWith(2));
   const classAt = ([x]) => boxes.find(({ x1 }) => x1 === x - 10)?.classId;
   expect(SCATTERED.map(classAt)).toEqual([1, 1, 1, 0, 0, 0, 0, 0, 0, undefined]);
+});
+
+test("outcomes that contradict a finished photo's labels are named until they are corrected", async () => {
+  const scored = await scoredProject();
+  const project = await Project.open(scored.root);
+  const label = async (name, germinated, done = true) => {
+    const photo = project.photo(name);
+    const { revision } = await project.labels.read(photo);
+    await project.labels.save(photo, { value: { boxes: dishWith(germinated), done }, revision });
+  };
+  await label("A/t0.jpg", 9, false);
+  await label("A/t1.jpg", 2);
+  await label("A/t3.jpg", 5);
+  const disputes = async () => disputedPhotos(project, (await scored.read()).review);
+  expect(await disputes()).toEqual([{ photo: "A/t3.jpg", labeled: 5, scored: 3 }]);
+  await correct(scored, 3, { status: "germinated", look: 3 });
+  expect(await disputes()).toEqual([]);
 });
 
 test("the design sheet is judged as it is edited, and gives the trial its treatments", async () => {

@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { photoSize } from "../../photos/decode.js";
+import { disputedPhotos } from "../../workflows/project/disputes.js";
 import { correctedPhotos } from "../../workflows/project/lessons.js";
 import { Review, type ReviewedSeed, verdictSchema } from "../../workflows/project/review.js";
 import { readScoring } from "../../workflows/project/scoring.js";
@@ -51,6 +52,11 @@ export const reviewCalls = {
       dishes: dishes.map((dish) => ({ name: dish.name, seeds: review.seedsOf(dish) })),
       lessons: correctedPhotos(review),
     };
+  }),
+
+  disputes: reading(nothing, async ({ project }) => {
+    const review = await Review.read(project.folder);
+    return review ? disputedPhotos(project, review) : [];
   }),
 
   film: reading(oneDish, async ({ project }, input) => {

@@ -22,6 +22,12 @@ export interface Suggestion {
   reason: "corrected" | "unsure" | "varied";
 }
 
+export interface Carried {
+  boxes: LabeledBox[];
+  /** `framesLater` is negative for an earlier photo. */
+  from?: { photo: string; framesLater: number };
+}
+
 /** A model's detections on each photo, none for a damaged one. It may run in another process. */
 export type Detect = (model: string, paths: string[], minScore: number) => Promise<Detection[][]>;
 
@@ -103,7 +109,7 @@ export class Adviser {
   }
 
   /** The boxes of the nearest frame of the same series that has any. */
-  async carry(project: Project, name: string): Promise<{ from?: string; boxes: LabeledBox[] }> {
+  async carry(project: Project, name: string): Promise<Carried> {
     const { labels, series, folder } = project;
     const photo = project.photo(name);
     const paths =
@@ -120,7 +126,7 @@ export class Adviser {
     const [source, size] = await Promise.all([labels.read(paths[nearest]!), photoSize(photo)]);
     const [byX, byY] = [size.width / source.width, size.height / source.height];
     return {
-      from: folder.nameOf(paths[nearest]!),
+      from: { photo: folder.nameOf(paths[nearest]!), framesLater: nearest - own },
       boxes: source.value.boxes.map((box) => scaleBox(box, byX, byY)),
     };
   }

@@ -17,7 +17,7 @@ export class LabelPlaces {
   constructor(
     private readonly folder: ProjectFolder,
     private readonly photos: readonly string[],
-    yolo: Labels["byPhoto"],
+    yolo: Labels["byPhoto"] = new Map(),
   ) {
     this.known = new Map(Array.from(yolo, ([photo, { file }]) => [photo, file]));
     this.mirrorsImages = ![...this.known].some(([photo, file]) => dirname(photo) === dirname(file));

@@ -79,7 +79,7 @@ export class LabelStore {
       else labels.byPhoto.delete(photo);
     }
     if (labels.format !== "YOLO" && labels.byPhoto.size > 0) this.foreign = labels;
-    this.places = new LabelPlaces(folder, photos, this.foreign ? new Map() : labels.byPhoto);
+    this.places = new LabelPlaces(folder, photos, this.foreign ? undefined : labels.byPhoto);
     this.lists =
       lists.length > 0 ? lists.map(({ file }) => file) : [join(folder.root, "classes.txt")];
     this.lists.forEach((file) => folder.confined(file));

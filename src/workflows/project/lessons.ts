@@ -5,7 +5,7 @@ import type { Review, ReviewedSeed } from "./review.js";
 import type { ScoredDish } from "./scoring.js";
 
 /** 0 before germination, then the stages. Undefined where there is no seed. */
-function stageAt(outcomes: Outcome[] | undefined, hours: number): number | undefined {
+export function stageAt(outcomes: Outcome[] | undefined, hours: number): number | undefined {
   if (!outcomes || (outcomes[0]!.status === "lost" && hours > outcomes[0]!.after)) return undefined;
   return outcomes.filter(({ by = Infinity }) => by <= hours).length;
 }

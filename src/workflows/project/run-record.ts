@@ -63,6 +63,8 @@ export interface RunAccount {
   finding: string[];
   /** Photos that it was checked on, and the objects by which it is off in one. */
   check?: { photos: number; error: number | null };
+  /** The classes of which it counts under half, or over twice, what is labelled on those photos. */
+  miscounted: { name: string; counted: number; truth: number }[];
   training?: Pick<TrainingSummary, "seconds" | "photos" | "warnings">;
   course?: Course;
 }
@@ -80,6 +82,11 @@ export async function describeRun(folder: ProjectFolder, run: number): Promise<R
     hasModel: hasModel(folder, run),
     finding: check ? checkedFinding(check.photos, check.evaluation) : [],
     check: check && { photos: check.photos, error: check.evaluation.countError.meanAbsoluteError },
+    miscounted: (check?.evaluation.countError.perClass ?? [])
+      .filter(
+        ({ counted, truth }) => Math.abs(counted - truth) > Math.max(1, counted / 2, truth / 2),
+      )
+      .map(({ name, counted, truth }) => ({ name, counted, truth })),
     training: summary && {
       seconds: summary.seconds,
       photos: summary.photos,

@@ -112,11 +112,7 @@ export function Editor(props: {
   };
   const isEmpty = boxes.length + proposals.size === 0;
   const finishText =
-    proposals.size > 0
-      ? `Accept ${proposals.size}, mark done`
-      : isEmpty
-        ? "Mark as showing nothing"
-        : "Mark done";
+    proposals.size > 0 ? "Accept and finish" : isEmpty ? "Mark as showing nothing" : "Mark done";
   return (
     <>
       <section class="column">

@@ -126,7 +126,13 @@ function Labeller(): VNode {
           {answer.failure ? (
             <Empty title="This photo cannot be opened" text={answer.failure} />
           ) : (
-            <Waiting />
+            <Waiting
+              text={
+                photo === undefined && modelStamp.value
+                  ? "Finding the photos that the model is least sure of…"
+                  : undefined
+              }
+            />
           )}
         </section>
       )}

@@ -1,4 +1,5 @@
 import type { ComponentChildren, VNode } from "preact";
+import { parseDuration } from "../../../files/durations.js";
 import type { ProjectSettings } from "../../../workflows/project/settings.js";
 import { sharedAutosaved } from "../autosave.js";
 import { useAnswer } from "../hooks.js";
@@ -6,6 +7,7 @@ import { Choices } from "../parts/controls.js";
 import { Pending } from "../parts/feedback.js";
 import { call } from "../server.js";
 import { modelStamp } from "../store.js";
+import { durationText } from "../wording.js";
 
 const openSettings = sharedAutosaved<ProjectSettings>({
   read: () => call("settings", {}),
@@ -38,10 +40,11 @@ export function SettingsForm(): VNode {
   const [saved, { classes, germinated: byName, firstFrames }] = answer.value;
   const settings = saved.current.value;
   const [from, to] = firstFrames;
-  const skips =
-    to - from > 1
-      ? ` Your photos go from number ${from} to ${to}, which is ${to - from} times this.`
-      : "";
+  const hoursApart = (to - from) * (parseDuration(settings.interval ?? "") ?? 0);
+  const spacing =
+    hoursApart > 0
+      ? `So your first two photos, numbers ${from} and ${to}, are ${durationText(3600 * hoursApart)} apart.`
+      : "Leave it blank if the names or the camera give the times.";
   const change = (changes: ProjectSettings): void =>
     saved.set({ ...saved.current.peek(), ...changes });
   const text = (key: "interval" | "sown" | "control", placeholder: string): VNode => (
@@ -73,7 +76,7 @@ export function SettingsForm(): VNode {
     <div class="fields">
       <Field
         name="Time between frames"
-        hint={`From one number in the file names to the next, such as 30m or 2h.${skips} Leave it blank if the names or the camera give the times.`}
+        hint={`From one number in the file names to the next, such as 30m or 2h. ${spacing}`}
       >
         {text("interval", "From the photos")}
       </Field>

@@ -3,6 +3,7 @@ import { useEffect } from "preact/hooks";
 import { ActionButton } from "../parts/controls.js";
 import { Empty, Waiting } from "../parts/feedback.js";
 import { Icon } from "../parts/icon.js";
+import { Disputes } from "../review/disputes.js";
 import { score, Scored, type Scoring } from "../review/scored.js";
 import { linkTo } from "../route.js";
 import { act, project, state } from "../store.js";
@@ -49,6 +50,7 @@ function Report({ scoring: { report, files, inputs } }: { scoring: Scoring }): V
         src={`${addressOf(report)}?${Object.values(inputs).join("-")}`}
       />
       <aside class="right">
+        <Disputes version={inputs} />
         <section>
           <a
             class="button primary"

@@ -2,7 +2,6 @@ import type { VNode } from "preact";
 import { useEffect, useLayoutEffect, useMemo, useState } from "preact/hooks";
 import type { Point } from "../../../boxes/box.js";
 import type { Verdict } from "../../../workflows/project/review.js";
-
 import { useAnswer, useShortcuts } from "../hooks.js";
 import { Choices } from "../parts/controls.js";
 import { Empty, Pending } from "../parts/feedback.js";
@@ -70,21 +69,23 @@ function Reviewer({ work, warnings }: { work: ReviewWork; warnings: string[] }):
       <aside class="left">
         <section>
           <h3>Seeds, least certain first</h3>
-          <select
-            aria-label="Dish"
-            value={onlyDish}
-            onChange={({ currentTarget }) => {
-              setOnlyDish(currentTarget.value);
-              currentTarget.blur();
-            }}
-          >
-            <option value="">All dishes</option>
-            {review.dishes.map(({ name }) => (
-              <option key={name} value={name}>
-                {name}
-              </option>
-            ))}
-          </select>
+          {review.dishes.length > 1 && (
+            <select
+              aria-label="Dish"
+              value={onlyDish}
+              onChange={({ currentTarget }) => {
+                setOnlyDish(currentTarget.value);
+                currentTarget.blur();
+              }}
+            >
+              <option value="">All dishes</option>
+              {review.dishes.map(({ name }) => (
+                <option key={name} value={name}>
+                  {name}
+                </option>
+              ))}
+            </select>
+          )}
           {review.stageNames.length > 1 && (
             <Choices
               label="Stage"

@@ -5,6 +5,7 @@ import { Notice, Pending } from "../parts/feedback.js";
 import { LineChart } from "../parts/line-chart.js";
 import { linkTo } from "../route.js";
 import { call } from "../server.js";
+import { Disputes } from "./disputes.js";
 
 /** Okabe and Ito's darker colours, for a white ground. */
 const COLORS = [
@@ -80,6 +81,7 @@ export function Statistics(props: {
           ) : (
             <Pending answer={answer} text="Working out the statistics…" />
           )}
+          <Disputes version={version} />
           {warnings.map((text) => (
             <Notice key={text} tone="warning" text={text} />
           ))}

@@ -59,8 +59,7 @@ export function Strip(props: {
   );
 
   /** `at` is the first look in which it holds. */
-  const decide = (chosen: Status, at = look): void =>
-    onVerdict({ status: chosen, look: at } as Verdict);
+  const decide = (chosen: Status, at = look): void => onVerdict({ status: chosen, look: at });
   useShortcuts({
     g: () => decide("germinated"),
     n: () => decide("ungerminated"),

@@ -1,5 +1,5 @@
 import type { VNode } from "preact";
-import { counted, fixed } from "../../../report/format.js";
+import { counted, fixed, listed } from "../../../report/format.js";
 import type { RunAccount } from "../../../workflows/project/run-record.js";
 import { LEAST_TO_CHECK } from "../../../workflows/project/targets.js";
 import { ActionButton } from "../parts/controls.js";
@@ -28,8 +28,15 @@ function origin({ training, changedAt, status }: RunAccount): string {
   return `${when} · ${durationText(training.seconds)} on ${labeled} labelled and ${counted(unlabeled, "unlabelled photo")}`;
 }
 
+function adviceOn(miscounted: RunAccount["miscounted"]): string {
+  const faults = miscounted.map(
+    ({ name, counted, truth }) => `${counted} “${name}” where you labelled ${truth}`,
+  );
+  return `This model is not ready: it counts ${listed(faults, 3)}. Label more photos that show them, and train for longer.`;
+}
+
 export function RunCard({ account }: { account: RunAccount }): VNode {
-  const { run, status, hasModel, finding, check, training, course } = account;
+  const { run, status, hasModel, finding, check, miscounted, training, course } = account;
   const isInUse = run === state.value.model;
   const note = STATUS_NOTES[status];
   return (
@@ -46,6 +53,7 @@ export function RunCard({ account }: { account: RunAccount }): VNode {
           )}
         </Notice>
       )}
+      {miscounted.length > 0 && <Notice tone="warning" text={adviceOn(miscounted)} />}
       {hasModel && (
         <div class="finding">
           {finding.map((text) => (
