@@ -25,6 +25,7 @@ detectors:
   - detector: rtdetr-r18
     fullScale: &rtdetr
       learningRate: 0.0001
+      backboneRate: 1
       weightDecay: 0.0001
       network: { queries: 300, matches: 1 }
   - detector: rtdetr-soilcuc
@@ -33,6 +34,7 @@ detectors:
     fullScale:
       <<: *rtdetr
       learningRate: 0.0002
+      backboneRate: 0.1
       network: { queries: 300, matches: 1, dropout: 0.1 }
   - detector: yolov5m
     fullScale: &yolo { optimizer: sgd, learningRate: 0.01, warmUp: 0.03, cooldown: 1 }

@@ -33,13 +33,17 @@ const DEFAULTS: Record<Family, FamilyDefaults> = {
 
 const HEAVY_YOLO = { ...DEFAULTS.yolo, learningRate: 1.5e-3, stepShare: 0.5 };
 
-/** A pretrained backbone learns at this share of the rate. */
-export const BACKBONE_RATE_SHARE = 0.3;
 /** A DETR gets a query for each square of this side in its window. */
 const QUERY_SIDE = 20;
 
 export function defaultsFor(detector: DetectorName): FamilyDefaults {
   return /^yolo.*[mlxc]$/.test(detector) ? HEAVY_YOLO : DEFAULTS[familyOf(detector)];
+}
+
+/** Of the learning rate. SoilCuc's deep backbone needs a rate that its transformer could not stand. */
+export function backboneRateShare(detector: DetectorName | undefined, weights = "none"): number {
+  if (weights !== "none") return 0.3;
+  return detector === "rtdetr-soilcuc" ? 4 : 1;
 }
 
 /** Those of another detector's settings that `detector` has too. */

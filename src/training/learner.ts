@@ -18,7 +18,7 @@ import { isOutOfMemory, memoryAdvice, type Runtime } from "../tensor/runtime.js"
 import { scope } from "../tensor/scope.js";
 import type { Tensor } from "../tensor/tensor.js";
 import { type Batch, partOf } from "./batch.js";
-import { BACKBONE_RATE_SHARE } from "./detector-defaults.js";
+import { backboneRateShare } from "./detector-defaults.js";
 import {
   type Forward,
   type Gradient,
@@ -93,17 +93,17 @@ export class Learner {
         augmentation,
       },
     });
-    const pretrained = Object.entries({ student: recipe.weights, distilled: recipe.distillWeights })
-      .filter(([, weights]) => weights !== "none")
-      .map(([network]) => `${network}.backbone.`);
+    const backboneShares = Object.entries({
+      "student.backbone.": recipe.backboneRate ?? backboneRateShare(config.name, recipe.weights),
+      "distilled.backbone.": backboneRateShare(plan.distilled?.name, recipe.distillWeights),
+    });
     this.#optimizer = new Optimizer(
       new Map([...this.#trainedState()].filter(([, tensor]) => tensor.requiresGrad)),
       {
         kind: recipe.optimizer,
         weightDecay: recipe.weightDecay,
         maxGradientNorm: MAX_GRADIENT_NORM,
-        rateShare: (name) =>
-          pretrained.some((part) => name.startsWith(part)) ? BACKBONE_RATE_SHARE : 1,
+        rateShare: (name) => backboneShares.find(([prefix]) => name.startsWith(prefix))?.[1] ?? 1,
       },
     );
     this.#statistics = this.#trained().flatMap(runningStatistics);

@@ -30,6 +30,8 @@ export const recipeSchema = z.strictObject({
   optimizer: z.enum(optimizerKinds).default("adamw"),
   /** The peak rate. By default the detector's own for AdamW, and 0.01 for SGD. */
   learningRate: z.number().positive().optional(),
+  /** Multiplies the rate of the detector's backbone. By default less than 1 for a pretrained one. */
+  backboneRate: z.number().positive().optional(),
   /** By default 0.05 for AdamW and 0.0005 for SGD. */
   weightDecay: z.number().min(0).optional(),
   /** The first share of the run, over which the rate rises linearly. By default 50 steps at most. */
@@ -63,7 +65,9 @@ export type GivenRecipe = z.output<typeof recipeSchema>;
 
 /** A recipe with nothing left to choose. */
 export type Recipe = GivenRecipe &
-  Required<Omit<GivenRecipe, "distill" | "distillWeights" | "warmUp" | "rateDrops">>;
+  Required<
+    Omit<GivenRecipe, "distill" | "distillWeights" | "backboneRate" | "warmUp" | "rateDrops">
+  >;
 
 export const OPTIMIZER_DEFAULTS = {
   adamw: { learningRate: undefined, weightDecay: 0.05 },
