@@ -1,8 +1,6 @@
 // How often the reported 95% intervals hold the truth, and how often equal treatments are said to
 // differ, in simulated trials with dish effects. Run: npx tsx bench/coverage.ts [PART...]
-import { fileURLToPath } from "node:url";
 import { parseArgs } from "node:util";
-import { writeJson } from "../src/files/atomic.js";
 import { sumOf } from "../src/lists/numbers.js";
 import { Random } from "../src/random/random.js";
 import { analyzeGermination } from "../src/stats/analysis.js";
@@ -11,6 +9,7 @@ import type { Dish, Levels } from "../src/stats/dish.js";
 import { observe } from "../src/stats/observations.js";
 import type { Bounds, GerminationAnalysis, PairTest } from "../src/stats/results.js";
 import { analyzeSurvey } from "../src/stats/survey/analysis.js";
+import { saveResults } from "./harness.js";
 import { days, simulatedDish, simulatedPlot, type SeedLot } from "./simulated-counts.js";
 
 const { values, positionals } = parseArgs({
@@ -191,6 +190,5 @@ for (const part of positionals.length > 0 ? positionals : Object.keys(parts)) {
       return result;
     });
   });
-  const path = fileURLToPath(new URL(`results/coverage-${part}.json`, import.meta.url));
-  await writeJson(path, { simulated: true, trials, results });
+  await saveResults(`coverage-${part}`, { simulated: true, trials, results });
 }

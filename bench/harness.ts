@@ -1,14 +1,13 @@
 import { execFileSync } from "node:child_process";
 import { existsSync } from "node:fs";
-import { mkdtemp, readFile, rm } from "node:fs/promises";
+import { mkdtempDisposable, readFile } from "node:fs/promises";
 import { availableParallelism, cpus, tmpdir } from "node:os";
 import { join } from "node:path";
-import { fileURLToPath } from "node:url";
 import { writeJson } from "../src/files/atomic.js";
 import { withFolderLock } from "../src/files/lock.js";
 
 export function benchPath(path: string): string {
-  return fileURLToPath(new URL(path, import.meta.url));
+  return join(import.meta.dirname, path);
 }
 
 /** The folder that holds the public data sets, as docs/benchmarks.md lists them. */
@@ -37,12 +36,8 @@ export function askPeer<Answer>(script: string, question: object, variables: obj
 }
 
 export async function inScratchFolder<T>(work: (folder: string) => Promise<T>): Promise<T> {
-  const folder = await mkdtemp(join(tmpdir(), "plumule-bench-"));
-  try {
-    return await work(folder);
-  } finally {
-    await rm(folder, { recursive: true, force: true });
-  }
+  await using folder = await mkdtempDisposable(join(tmpdir(), "plumule-bench-"));
+  return await work(folder.path);
 }
 
 export async function readResults<T>(name: string): Promise<Record<string, T>> {

@@ -24,7 +24,7 @@ esac
 mkdir "Keimprüfung (2) & co"
 cd "Keimprüfung (2) & co"
 echo '{ "type": "module", "private": true }' >package.json
-npm install "$package" typescript @types/node@20
+npm install "$package" typescript @types/node@26
 rm -rf ../clone
 npx --no plumule setup
 
@@ -39,7 +39,7 @@ const refusal: unknown = await detect({ model, photos: ["."], out: "x", format: 
 if (!(photos > 0 && treatments.length === 4 && refusal instanceof InputError)) process.exit(1);
 console.log(`${photos} photos, ${(await listProtocols()).length} protocols`);
 TS
-npx tsc program.ts --strict --exactOptionalPropertyTypes --module nodenext --target es2022 --lib es2022 --types node
+npx tsc program.ts --strict --exactOptionalPropertyTypes --module nodenext --target es2025 --lib es2025 --types node
 offline npx --no plumule demo --minutes "${MINUTES:-1}" --out demo
 test -s demo/report.html
 offline node program.js

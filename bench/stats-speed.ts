@@ -1,10 +1,9 @@
 // Processor time of the statistics for 100 and 1,000 simulated dishes of 100 seeds and 300 looks.
 // Run: npx tsx bench/stats-speed.ts
-import { fileURLToPath } from "node:url";
-import { writeJson } from "../src/files/atomic.js";
 import { Random } from "../src/random/random.js";
 import { analyzeGermination } from "../src/stats/analysis.js";
 import type { Levels } from "../src/stats/dish.js";
+import { saveResults } from "./harness.js";
 import { days, simulatedDish } from "./simulated-counts.js";
 
 const layouts: Record<string, { levels: (dish: number) => Levels; ownLooks?: true }> = {
@@ -40,8 +39,4 @@ const results = Object.entries(layouts).map(([layout, plan]) => {
 });
 const peakMegabytes = Math.round(process.resourceUsage().maxRSS / 1024);
 console.table(results);
-await writeJson(fileURLToPath(new URL("results/stats-speed.json", import.meta.url)), {
-  simulated: true,
-  results,
-  peakMegabytes,
-});
+await saveResults("stats-speed", { simulated: true, results, peakMegabytes });

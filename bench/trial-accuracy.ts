@@ -11,7 +11,6 @@ import { readDataset } from "../src/datasets/read.js";
 import { writeAtomic } from "../src/files/atomic.js";
 import { writeCsv } from "../src/files/csv.js";
 import { train, trial, type TrialDish, type TrialOptions } from "../src/index.js";
-import { groupBy } from "../src/lists/group.js";
 import { findPhotos } from "../src/photos/find.js";
 import { photoSize } from "../src/photos/decode.js";
 import { frameNumber } from "../src/photos/series.js";
@@ -178,7 +177,7 @@ async function simulated(folder: string): Promise<object> {
 async function soy(folder: string): Promise<object> {
   const data = join(dataFolder, "soy");
   const { classes, val } = await readDataset(data);
-  const videos = groupBy(val.filter(isLabeled), ({ path }) =>
+  const videos = Map.groupBy(val.filter(isLabeled), ({ path }) =>
     basename(path).replace(/_frame.*/, ""),
   );
   const design = join(folder, "plots.csv");

@@ -3,7 +3,6 @@
 import { existsSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { fileURLToPath } from "node:url";
 import { writeJson } from "../../src/files/atomic.js";
 import { planTrial } from "../../src/simulate/plan.js";
 import { writeTrial } from "../../src/simulate/write.js";
@@ -46,4 +45,4 @@ export async function tinyTrial(): Promise<TinyTrial> {
   return { folder, photos, design, recipe, model };
 }
 
-if (process.argv[1] === fileURLToPath(import.meta.url)) console.log((await tinyTrial()).folder);
+if (import.meta.main) console.log((await tinyTrial()).folder);

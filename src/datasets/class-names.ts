@@ -1,4 +1,3 @@
-import { groupBy } from "../lists/group.js";
 import { naturalOrder } from "../photos/find.js";
 
 /** "Not germinated" and "not_germinated" are one class. */
@@ -31,7 +30,7 @@ export function joinClasses(lists: Iterable<readonly string[]>): string[] {
 
 /** The classes of names that were typed object by object, each in its commonest spelling. */
 export function typedClasses(counts: ReadonlyMap<string, number>): string[] {
-  return Array.from(groupBy(counts, ([name]) => looseName(name)).values())
+  return Array.from(Map.groupBy(counts, ([name]) => looseName(name)).values())
     .map((spellings) => spellings.reduce((a, b) => (b[1] > a[1] ? b : a))[0])
     .sort(naturalOrder);
 }

@@ -1,7 +1,6 @@
 import { realpathSync } from "node:fs";
 import { dirname, resolve } from "node:path";
 import { InputError } from "../files/errors.js";
-import { groupBy } from "../lists/group.js";
 import { kindOf } from "../photos/find.js";
 import { originalOf } from "../photos/series.js";
 import { Random } from "../random/random.js";
@@ -18,7 +17,7 @@ function drawnPhotos(photos: readonly Photo[], fraction: number, seed: number): 
   }
   const labeled = photos.filter(isLabeled).map(({ path }) => path);
   const originals = new Random(seed, "labeled").shuffled([
-    ...groupBy(labeled, originalOf).values(),
+    ...Map.groupBy(labeled, originalOf).values(),
   ]);
   return new Set(originals.slice(0, Math.max(1, Math.round(fraction * originals.length))).flat());
 }

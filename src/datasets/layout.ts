@@ -62,12 +62,10 @@ export class SplitNames {
 
   /** By the folders that hold `path`, in which a held-out name outweighs a training one. */
   ofFolder(path: string): Split | undefined {
-    const folder = dirname(path);
-    if (!this.byFolder.has(folder)) {
+    return this.byFolder.getOrInsertComputed(dirname(path), (folder) => {
       const splits = this.below(folder).map((name) => splitNamed(name, this.loosely));
-      this.byFolder.set(folder, splits.find((s) => s && s !== "train") ?? splits.find(Boolean));
-    }
-    return this.byFolder.get(folder);
+      return splits.find((split) => split && split !== "train") ?? splits.find(Boolean);
+    });
   }
 
   /** By the file's own name, or else by its folders. */

@@ -1,6 +1,5 @@
 import { statSync } from "node:fs";
 import { basename } from "node:path";
-import { groupBy } from "../lists/group.js";
 import { originalOf } from "../photos/series.js";
 import type { Photo } from "./dataset.js";
 import { hashOnDisk } from "./own-files.js";
@@ -18,7 +17,7 @@ export async function leakedPhotos(
   const copies = heldOut.filter(({ path }) => originalOf(path) !== path);
   const byOriginal = new Map(copies.map(({ path }) => [basename(originalOf(path)), path]));
   // Only files of equal length are read.
-  const unread = groupBy(heldOut, ({ path }) => statSync(path).size);
+  const unread = Map.groupBy(heldOut, ({ path }) => statSync(path).size);
   const byHash = new Map<string | undefined, string>();
   for (const { path } of train) {
     const { size } = statSync(path);

@@ -32,18 +32,12 @@ export interface WritePlan {
 
 /** A read stream would take a whole piece's memory for each small file. */
 async function* piecesOf(path: string): AsyncGenerator<Uint8Array> {
-  const file = await open(path);
-  try {
-    for (let left = (await file.stat()).size; left > 0;) {
-      const { buffer, bytesRead } = await file.read(
-        Buffer.allocUnsafe(Math.min(left, PIECE_BYTES)),
-      );
-      if (bytesRead === 0) return;
-      left -= bytesRead;
-      yield buffer.subarray(0, bytesRead);
-    }
-  } finally {
-    await file.close();
+  await using file = await open(path);
+  for (let left = (await file.stat()).size; left > 0;) {
+    const { buffer, bytesRead } = await file.read(Buffer.allocUnsafe(Math.min(left, PIECE_BYTES)));
+    if (bytesRead === 0) return;
+    left -= bytesRead;
+    yield buffer.subarray(0, bytesRead);
   }
 }
 

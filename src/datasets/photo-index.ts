@@ -1,5 +1,4 @@
 import { basename, dirname, resolve } from "node:path";
-import { groupBy } from "../lists/group.js";
 import { withoutPhotoExtension } from "../photos/find.js";
 import { isLayoutFolder, pathParts, type SplitNames } from "./layout.js";
 import { originalKey, uploadKey } from "./uploads.js";
@@ -48,7 +47,7 @@ export class PhotoIndex {
   ) {
     const parts = new Map(photos.map((path) => [path, looseParts(path)]));
     const byLast = (count: number): Map<string, string[]> =>
-      groupBy(parts.keys(), (path) => parts.get(path)!.slice(-count).join("/"));
+      Map.groupBy(parts.keys(), (path) => parts.get(path)!.slice(-count).join("/"));
     this.paths = new Set(photos);
     this.byWholePath = byLast(Infinity);
     this.byFolderAndName = byLast(2);
@@ -87,7 +86,7 @@ export class PhotoIndex {
   private uploadedAs(name: string): string | undefined {
     const key = originalKey(name);
     if (key === undefined) return undefined;
-    this.byUploadKey ??= groupBy(this.paths, (path) => uploadKey(basename(path)));
+    this.byUploadKey ??= Map.groupBy(this.paths, (path) => uploadKey(basename(path)));
     const fitting = this.byUploadKey.get(key);
     return fitting?.length === 1 ? fitting[0] : undefined;
   }

@@ -1,6 +1,5 @@
 import { existsSync } from "node:fs";
 import { basename, dirname, extname, join, resolve } from "node:path";
-import { groupBy } from "../lists/group.js";
 import { isPhotoPath } from "../photos/find.js";
 import type { Problem, Split } from "./dataset.js";
 import type { Entry, LabelDocument } from "./documents.js";
@@ -69,7 +68,7 @@ export function placeListed(
   };
   const namedAs = { train: new Set<string>(), heldOut: new Map<string, string>() };
   for (const [file, { entries }] of documents) {
-    const found = groupBy(
+    const found = Map.groupBy(
       entries,
       ({ photoName }) => photos.find(photoName, file) ?? photoElsewhere(photoName, file),
     );

@@ -1,6 +1,6 @@
 // Random training, validation and test parts that never part a series of photos.
 import { join } from "node:path";
-import { groupBy, groupsOf } from "../lists/group.js";
+import { groupsOf } from "../lists/group.js";
 import { sumOf } from "../lists/numbers.js";
 import { groupSeries, originalOf } from "../photos/series.js";
 import { Random } from "../random/random.js";
@@ -28,7 +28,7 @@ function placeOf({ path }: Photo): string {
 }
 
 export function groupPhotos(photos: readonly Photo[], by: SplitShares["by"]): Photo[][] {
-  const byPlace = groupBy(photos, placeOf);
+  const byPlace = Map.groupBy(photos, placeOf);
   const places = [...byPlace.keys()];
   const groups = by === "series" ? groupSeries(places) : groupsOf(places, originalOf);
   return groups.map((group) => group.flatMap((place) => byPlace.get(place)!));

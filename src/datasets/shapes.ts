@@ -35,7 +35,7 @@ export function labelsOfShapes(
   for (const { file, shapes = [] } of byPhoto.values()) {
     for (const { className, box } of shapes) {
       if (box) counts.set(className, (counts.get(className) ?? 0) + 1);
-      if (!firstFiles.has(className)) firstFiles.set(className, file);
+      firstFiles.getOrInsert(className, file);
     }
   }
   const classes = joinClasses([...declared, typedClasses(counts)]);

@@ -1,5 +1,4 @@
 import { basename, parse } from "node:path";
-import { groupBy } from "../lists/group.js";
 import type { Problem, Split } from "./dataset.js";
 import { readNames } from "./label-files.js";
 import { splitNamed } from "./layout.js";
@@ -10,9 +9,9 @@ export function listedTwice(
   train: ReadonlySet<string>,
   heldOut: ReadonlyMap<string, string>,
 ): Problem[] {
-  const shared = [...heldOut.keys()].filter((photo) => train.has(photo));
+  const shared = heldOut.keys().filter((photo) => train.has(photo));
   return Array.from(
-    groupBy(shared, (photo) => heldOut.get(photo)!),
+    Map.groupBy(shared, (photo) => heldOut.get(photo)!),
     ([file, own]) => ({
       file,
       message: `${own.length} of its photos, such as ${basename(own[0]!)}, are also listed for training, and are not trained on.`,

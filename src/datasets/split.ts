@@ -1,4 +1,3 @@
-import { groupBy } from "../lists/group.js";
 import { groupSeries, originalOf } from "../photos/series.js";
 import { Random } from "../random/random.js";
 import { isLabeled, type LabeledPhoto, type Photo } from "./dataset.js";
@@ -20,7 +19,7 @@ interface Series {
 function describeSeries(photos: Photo[]): Series {
   const labeled = photos.filter(isLabeled);
   const objects = labeled.flatMap(({ boxes }) => boxes.filter(({ crowd }) => !crowd));
-  const byClass = groupBy(objects, ({ classId }) => classId);
+  const byClass = Map.groupBy(objects, ({ classId }) => classId);
   return {
     photos,
     labeled: new Set(labeled.map(({ path }) => originalOf(path))).size,

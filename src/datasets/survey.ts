@@ -1,6 +1,5 @@
 import { basename, dirname, relative, resolve } from "node:path";
 import { InputError } from "../files/errors.js";
-import { groupBy } from "../lists/group.js";
 import { isPhotoPath, kindOf, listFiles } from "../photos/find.js";
 import { type ClassList, isClassList, readClassLists } from "./class-list.js";
 import { SPLITS, type Problem, type Split } from "./dataset.js";
@@ -80,7 +79,7 @@ function addUnlisted(
   config: YoloConfig,
   names: SplitNames,
 ): Problem[] {
-  const unlisted = groupBy(
+  const unlisted = Map.groupBy(
     photos.filter((photo) => !members.has(photo)),
     (photo) => {
       const split = names.ofFolder(photo);

@@ -45,8 +45,7 @@ function labelFiles(
 ): Replayable<OutputFile> {
   if (format === "coco") return [{ path: "annotations.json", pieces: formatCoco(photos, classes) }];
   return replayable(async function* () {
-    const names: string[] = [];
-    for await (const { name } of photos) names.push(name);
+    const names = await Array.fromAsync(photos, ({ name }) => name);
     const folder = format === "yolo" ? "labels" : "Annotations";
     const fileOf = labelFileMaker(format, folder, names, classes);
     for await (const photo of photos) yield fileOf(photo);

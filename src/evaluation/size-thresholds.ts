@@ -1,7 +1,6 @@
 // A detector is less sure of some sizes of object than of others. One threshold then counts too few
 // large plants and too many small ones, which biases any comparison of plots of different age.
 import { SIZE_BAND_EDGES } from "../boxes/box.js";
-import { groupBy } from "../lists/group.js";
 import { rounded } from "../lists/numbers.js";
 import { countedDetections } from "./counted.js";
 import type { ScoredPhoto } from "./matching.js";
@@ -23,11 +22,11 @@ export function chooseSizeThresholds(
   const floors = thresholds.map((threshold) => LEAST_SHARE * threshold);
   const keyOf = ({ classId, sizeBand }: { classId: number; sizeBand?: number }): string =>
     `${classId} ${sizeBand}`;
-  const truths = groupBy(
+  const truths = Map.groupBy(
     photos.flatMap(({ truth }) => truth.filter(({ crowd }) => !crowd)),
     keyOf,
   );
-  const found = groupBy(
+  const found = Map.groupBy(
     photos.flatMap(({ detections }) => countedDetections(detections, { thresholds: floors })),
     keyOf,
   );

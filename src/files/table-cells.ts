@@ -24,7 +24,7 @@ function soleProof<T>(
   prove: (text: string) => T | undefined,
 ): T | undefined {
   const texts = new Set(cells.filter((cell) => typeof cell === "string"));
-  const proofs = new Set([...texts].map(prove));
+  const proofs = new Set(texts.values().map(prove));
   proofs.delete(undefined);
   return proofs.size === 1 ? [...proofs][0] : undefined;
 }
@@ -160,20 +160,15 @@ export class Table {
     prove: (text: string) => T | undefined,
     known: Map<number, T | undefined>,
   ): T | undefined {
-    if (!known.has(column)) {
-      const own = soleProof(
-        this.rows.map(({ cells }) => cells[column] ?? ""),
-        prove,
+    return known.getOrInsertComputed(column, () => {
+      const own = this.rows.map(({ cells }) => cells[column] ?? "");
+      return (
+        soleProof(own, prove) ??
+        soleProof(
+          this.rows.flatMap(({ cells }) => cells),
+          prove,
+        )
       );
-      known.set(
-        column,
-        own ??
-          soleProof(
-            this.rows.flatMap(({ cells }) => cells),
-            prove,
-          ),
-      );
-    }
-    return known.get(column);
+    });
   }
 }

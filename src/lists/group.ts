@@ -1,18 +1,6 @@
-/** Groups keep the order of their first items. */
-export function groupBy<T, Key>(items: Iterable<T>, keyOf: (item: T) => Key): Map<Key, T[]> {
-  const groups = new Map<Key, T[]>();
-  for (const item of items) {
-    const key = keyOf(item);
-    const group = groups.get(key);
-    if (group) group.push(item);
-    else groups.set(key, [item]);
-  }
-  return groups;
-}
-
-/** The groups of `groupBy` without their keys. */
+/** The groups of `Map.groupBy` without their keys, in the order of their first items. */
 export function groupsOf<T>(items: Iterable<T>, keyOf: (item: T) => unknown): T[][] {
-  return [...groupBy(items, keyOf).values()];
+  return [...Map.groupBy(items, keyOf).values()];
 }
 
 /** Consecutive runs of `size` items; the last may be shorter. */

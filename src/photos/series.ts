@@ -1,5 +1,5 @@
 import { basename, dirname, join, parse } from "node:path";
-import { groupBy } from "../lists/group.js";
+import { groupsOf } from "../lists/group.js";
 import { naturalOrder } from "./find.js";
 
 /** Roboflow names the altered copies of `NAME.jpg` as `NAME_jpg.rf.HASH.jpg`. */
@@ -31,7 +31,7 @@ export function frameNumber(path: string): number | undefined {
 function seriesFolders(paths: string[]): Set<string> {
   const named = (folder: string): string => folder.replace(/[\\/](images|photos)$/i, "");
   const folders = new Set(paths.map((path) => dirname(path)));
-  const families = [...groupBy(folders, (folder) => dirname(named(folder))).values()];
+  const families = groupsOf(folders, (folder) => dirname(named(folder)));
   const isNumbered = (folder: string): boolean => /\d/.test(basename(named(folder)));
   return new Set(
     families.filter((family) => family.length > (family.every(isNumbered) ? 1 : 2)).flat(),
@@ -40,8 +40,10 @@ function seriesFolders(paths: string[]): Set<string> {
 
 /** Cuts a camera's run into stretches of consecutive photos, never between copies of one photo. */
 function stretches(run: string[]): string[][] {
-  const originals = [...groupBy(run.toSorted(naturalOrder), originalOf).values()];
-  const parts = groupBy(originals.keys(), (at) => Math.floor((at * STRETCHES) / originals.length));
+  const originals = groupsOf(run.toSorted(naturalOrder), originalOf);
+  const parts = Map.groupBy(originals.keys(), (at) =>
+    Math.floor((at * STRETCHES) / originals.length),
+  );
   return [...parts.values()].map((part) => part.flatMap((at) => originals[at]!));
 }
 
@@ -61,7 +63,7 @@ export function groupSeries(paths: string[]): string[][] {
     const pattern = name.replace(TIMESTAMP, "0").replace(LAST_NUMBER, "#");
     return `${CAMERA_NAME.test(pattern) ? "camera" : "frames"}:${join(dirname(path), pattern)}`;
   };
-  return [...groupBy(paths, seriesOf)].flatMap(([key, members]) =>
+  return [...Map.groupBy(paths, seriesOf)].flatMap(([key, members]) =>
     key.startsWith("camera:") ? stretches(members) : [members],
   );
 }

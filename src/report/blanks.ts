@@ -1,4 +1,3 @@
-import { groupBy } from "../lists/group.js";
 import { bullets, folded } from "./blocks.js";
 import { listed } from "./format.js";
 import { type Content, html } from "./html.js";
@@ -15,7 +14,7 @@ const REASONS_SHOWN = 40;
 
 /** Says once for each reason which values it leaves undefined. */
 export function reasonsForBlanks(blanks: readonly Blank[]): Content {
-  const byReason = groupBy(blanks, ({ reason }) => reason);
+  const byReason = Map.groupBy(blanks, ({ reason }) => reason);
   const items = [...byReason].slice(0, REASONS_SHOWN).map(([reason, same]) => {
     const owners = new Set(same.map(({ owner }) => owner));
     const fields = new Set(same.map(({ field }) => field));

@@ -83,7 +83,7 @@ export function folded(summary: string, content: Content): Html {
 
 /** A JPEG held inside the page. `description` is for readers who cannot see it. */
 export function photo(jpeg: Uint8Array, description: string, caption?: Content): Html {
-  const address = `data:image/jpeg;base64,${Buffer.from(jpeg).toString("base64")}`;
+  const address = `data:image/jpeg;base64,${jpeg.toBase64()}`;
   return html`<figure>
     <img src="${address}" alt="${description}" />
     ${caption && html`<figcaption>${caption}</figcaption>`}

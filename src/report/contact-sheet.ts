@@ -9,7 +9,6 @@ import {
 } from "../datasets/dataset.js";
 import { commonFolder } from "../datasets/layout.js";
 import { summarize } from "../datasets/summary.js";
-import { groupBy } from "../lists/group.js";
 import { classColor, PALETTE } from "../photos/palette.js";
 import { dataTable, facts, note } from "./blocks.js";
 import { counted } from "./format.js";
@@ -49,7 +48,7 @@ export async function contactSheet(dataset: Dataset): Promise<string> {
   const splitOf = new Map(
     SPLITS.flatMap((split) => dataset[split].map((own) => [own, split] as const)),
   );
-  const problemsOf = groupBy(problems, ({ file, photo }) => photo ?? file);
+  const problemsOf = Map.groupBy(problems, ({ file, photo }) => photo ?? file);
   const key = classes.map((label, classId) => ({ label, color: classColor(classId) }));
 
   const marked = (photo: Photo): MarkedPhoto => ({

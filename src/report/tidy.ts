@@ -1,6 +1,5 @@
 import type { TidyTable, Value } from "../files/csv.js";
 import { headerKey } from "../files/table.js";
-import { groupBy } from "../lists/group.js";
 import type { Levels } from "../stats/dish.js";
 import type { Bounds, Reasons } from "../stats/results.js";
 
@@ -20,7 +19,7 @@ export function bounded(
 
 /** "meanTime, hill: No seed germinated." */
 export function reasonsText(reasons: Reasons): string {
-  const fields = groupBy(Object.keys(reasons), (field) => reasons[field]);
+  const fields = Map.groupBy(Object.keys(reasons), (field) => reasons[field]);
   return [...fields].map(([reason, names]) => `${names.join(", ")}: ${reason}`).join(" ");
 }
 

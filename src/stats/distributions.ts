@@ -11,8 +11,7 @@ const knownT95 = new Map<number, number>();
 /** Half-width of a 95% interval, in standard errors estimated on `df` degrees of freedom. */
 export function t95(df: number): number {
   // Every point of every band asks, and the quantile is slow.
-  if (!knownT95.has(df)) knownT95.set(df, tQuantile(0.975, df));
-  return knownT95.get(df)!;
+  return knownT95.getOrInsertComputed(df, () => tQuantile(0.975, df));
 }
 
 /** How many times its estimate a variance may be, at the top of its 95% interval. */

@@ -1,6 +1,5 @@
 // The runs of an experiment, summarised over their seeds.
 import { z } from "zod";
-import { groupBy } from "../lists/group.js";
 import { mean } from "../lists/numbers.js";
 import { t95 } from "./distributions.js";
 import type { Bounds } from "./results.js";
@@ -107,7 +106,7 @@ export function summarizeRuns(
   { cells, baseline }: Pick<Outline, "cells" | "baseline">,
   results: readonly RunResult[],
 ): ExperimentRow[] {
-  const byCell = groupBy(results, keyOf);
+  const byCell = Map.groupBy(results, keyOf);
   const runsOf = (cell: Cell): RunResult[] => byCell.get(keyOf(cell)) ?? [];
   return cells.flatMap((cell) => {
     const runs = runsOf(cell);

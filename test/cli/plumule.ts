@@ -1,9 +1,9 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
+import { join } from "node:path";
 import { text } from "node:stream/consumers";
-import { fileURLToPath } from "node:url";
 
-const main = fileURLToPath(new URL("../../dist/cli/main.js", import.meta.url));
+const main = join(import.meta.dirname, "../../dist/cli/main.js");
 
 /** Starts the built command, which `npm test` builds first. */
 export function start(args: string[], env: Record<string, string> = {}) {

@@ -1,9 +1,8 @@
-import { mkdirSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from "node:fs";
-import { tmpdir } from "node:os";
+import { mkdirSync, realpathSync, writeFileSync } from "node:fs";
 import { basename, dirname, join, relative } from "node:path";
 import sharp from "sharp";
-import { onTestFinished } from "vitest";
 import { readDataset } from "../../src/datasets/read.js";
+import { scratchFolder } from "../scratch.js";
 
 /** Stands for a 100x50 photo that differs from every other. */
 export const PHOTO = Symbol("photo");
@@ -21,8 +20,7 @@ export function noise(width = 100, height = 50) {
 
 /** A temporary folder with these files. Plain objects are written as JSON. */
 export async function folderWith(files) {
-  const root = realpathSync(mkdtempSync(join(tmpdir(), "plumule-")));
-  onTestFinished(() => rmSync(root, { recursive: true, force: true }));
+  const root = realpathSync(scratchFolder());
   for (const [name, content] of Object.entries(files)) {
     const path = join(root, name);
     mkdirSync(dirname(path), { recursive: true });

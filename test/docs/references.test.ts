@@ -1,7 +1,6 @@
 import { existsSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { expect, test } from "vitest";
-import { groupBy } from "../../src/lists/group.js";
 import { plumule } from "../cli/plumule.js";
 import { commandsOf, PAGES, ROOT, textOf } from "./manual.js";
 
@@ -24,7 +23,7 @@ test.each(PAGES)("the links of %s lead somewhere", (page) => {
 });
 
 test("the examples use only commands and flags that exist", async () => {
-  for (const [name, uses] of groupBy(PAGES.flatMap(commandsOf), ([name]) => name)) {
+  for (const [name, uses] of Map.groupBy(PAGES.flatMap(commandsOf), ([name]) => name)) {
     const { stdout } = await plumule([name, "--help"]);
     expect(stdout).toContain(`Usage: plumule ${name}`);
     const known = stdout.match(/--[\w-]+/g);

@@ -1,12 +1,12 @@
-import { mkdtemp, readdir, readFile, rm, writeFile } from "node:fs/promises";
-import { tmpdir } from "node:os";
+import { readdir, readFile, writeFile } from "node:fs/promises";
 import { basename, join } from "node:path";
 import { parse } from "csv-parse/sync";
 import sharp from "sharp";
-import { afterEach, beforeEach, describe, expect, it } from "vitest";
+import { beforeEach, describe, expect, it } from "vitest";
 import { planTrial } from "../../src/simulate/plan.js";
 import { trueBoxes } from "../../src/simulate/truth.js";
 import { writeTrial } from "../../src/simulate/write.js";
+import { scratchFolder } from "../scratch.js";
 
 const small = {
   doses: [0, 120],
@@ -18,10 +18,9 @@ const small = {
 };
 
 let folder;
-beforeEach(async () => {
-  folder = await mkdtemp(join(tmpdir(), "plumule-simulate-"));
+beforeEach(() => {
+  folder = scratchFolder();
 });
-afterEach(() => rm(folder, { recursive: true }));
 
 const table = async (path) => parse(await readFile(path), { columns: true, cast: true });
 const shotOf = (plan, photo) => {

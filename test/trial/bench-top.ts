@@ -1,11 +1,10 @@
-import { mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
-import { tmpdir } from "node:os";
+import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { parse } from "csv-parse/sync";
 import sharp from "sharp";
-import { onTestFinished } from "vitest";
 import { standInModel } from "../../bench/trial/stand-in.js";
 import { runTrial } from "../../src/workflows/trial/score.js";
+import { scratchFolder } from "../scratch.js";
 import { SCATTERED, seed } from "../tracking/scenes.js";
 
 const grey = (width = 500) =>
@@ -19,8 +18,7 @@ export function dishWith(germinated) {
 
 /** A scratch folder of blank photos, with a stand-in model that sees in each what the test says. */
 export function benchTop(classes = ["ungerminated", "germinated"]) {
-  const folder = mkdtempSync(join(tmpdir(), "plumule-trial-"));
-  onTestFinished(() => rmSync(folder, { recursive: true }));
+  const folder = scratchFolder();
   const boxes = new Map();
   const model = standInModel(classes, (path) => boxes.get(path));
   const write = (name, content) => {

@@ -1,7 +1,6 @@
 import { z } from "zod";
 import { center } from "../../boxes/box.js";
 import { InputError } from "../../files/errors.js";
-import { groupBy } from "../../lists/group.js";
 import {
   checked,
   type DocumentFormat,
@@ -114,7 +113,7 @@ function frameEntries({ track, meta }: Annotations): Entry[] {
   const size = [meta, meta.task, meta.job]
     .map(({ original_size: { width, height } }) => statedSize(width, height))
     .find(Boolean);
-  const byFrame = groupBy(
+  const byFrame = Map.groupBy(
     track.flatMap((own) => shapesOf(own, own.label)),
     ({ frame = "" }) => `frame_${frame.padStart(6, "0")}`,
   );

@@ -1,6 +1,5 @@
 // Faster R-CNN (Ren et al. 2015) on a feature pyramid.
 import type { Box, Detection, Size } from "../../boxes/box.js";
-import { groupBy } from "../../lists/group.js";
 import { mean } from "../../lists/numbers.js";
 import { RARE_BIAS } from "../../nn/initial.js";
 import { Linear, Perceptron } from "../../nn/linear.js";
@@ -58,7 +57,7 @@ type ImageSample = Sample & { image: number };
 
 /** Each sample's weight in the class loss. An image's negatives weigh 1 on average. */
 function classWeights(samples: readonly ImageSample[], targets: Target[]): number[] {
-  return [...groupBy(samples, ({ image }) => image)].flatMap(([image, own]) => {
+  return [...Map.groupBy(samples, ({ image }) => image)].flatMap(([image, own]) => {
     const trust = own.map((_, at) => targets[image]!.background?.[at] ?? 1);
     const meanTrust = mean(trust.filter((_, at) => !own[at]!.truth)) || 1;
     return own.map(({ truth }, at) =>

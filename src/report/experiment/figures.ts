@@ -1,5 +1,4 @@
 import * as Plot from "@observablehq/plot";
-import { groupBy } from "../../lists/group.js";
 import type { ExperimentRow, Spread } from "../../stats/experiment.js";
 import type { Bounds } from "../../stats/results.js";
 import { drawEstimates, type EstimatePanel, MAX_ESTIMATE_ROWS } from "../estimates.js";
@@ -55,7 +54,7 @@ export function fractionsFigure(rows: readonly ExperimentRow[]): Figure | undefi
 export function runFigures(all: readonly ExperimentRow[]): Figure[] {
   const nameOf = rowNamer(all);
   const scored = all.filter(({ map }) => map.mean !== null);
-  return [...groupBy(scored, (row) => row.labeled)]
+  return [...Map.groupBy(scored, (row) => row.labeled)]
     .filter(([, rows]) => rows.length <= MAX_ESTIMATE_ROWS)
     .map(([labeled, rows], at) => {
       const panel = (name: "map" | "gain", x: Plot.ScaleOptions): EstimatePanel => ({

@@ -1,4 +1,3 @@
-import { groupBy } from "../../lists/group.js";
 import type { GerminationAnalysis, TreatmentResult } from "../../stats/results.js";
 import { dataTable, detailed, folded, note, paragraph } from "../blocks.js";
 import { counted, fixed, pValue, significant } from "../format.js";
@@ -31,7 +30,7 @@ export function comparisonsSection(analysis: GerminationAnalysis): Section | fal
   const terms = comparisons.flatMap(({ label, anova }) =>
     anova.map((term, at) => ({ ...term, response: at === 0 ? label : "" })),
   );
-  const untested = groupBy(
+  const untested = Map.groupBy(
     comparisons.filter(({ reason }) => reason),
     ({ reason }) => reason,
   );

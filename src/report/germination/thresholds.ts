@@ -59,11 +59,11 @@ function coursesFigure(analysis: GerminationAnalysis, models: ThresholdModel[]):
     const others = Object.entries(treatment.levels).filter(([name]) => name !== stress.name);
     const title = levelsLabel(Object.fromEntries(others));
     const [course, color] = [{ x: "time", y: "percent" }, colorOf(treatment)];
-    panels.set(title, [
-      ...(panels.get(title) ?? []),
+    const marks = panels.getOrInsert(title, []);
+    marks.push(
       Plot.line(points, { ...course, stroke: color }),
       Plot.dot(observedSteps(treatment).slice(1), { ...course, fill: color, r: 1.9 }),
-    ]);
+    );
     lastLook = Math.max(lastLook, treatment.observed.at(-1)!.time);
   }
   const shown = [...panels].slice(0, MAX_PANELS).map(([title, marks]) => ({ title, marks }));

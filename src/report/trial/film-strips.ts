@@ -1,6 +1,5 @@
 import pMap from "p-map";
 import sharp from "sharp";
-import { groupBy } from "../../lists/group.js";
 import { decodePhoto, photoSize, type Pixels } from "../../photos/decode.js";
 import type { Circle } from "../../tracking/pose.js";
 import { type Content, html } from "../html.js";
@@ -110,7 +109,7 @@ async function tilesOf(path: string, frames: readonly StripFrame[]): Promise<Con
       const color = STATUS_COLORS[germinated ? "germinated" : "ungerminated"];
       return html`<span
         ><img
-          src="data:image/jpeg;base64,${jpeg.toString("base64")}"
+          src="data:image/jpeg;base64,${jpeg.toBase64()}"
           alt="${germinated ? "Germinated" : "Not germinated"}"
           style="border-color: ${color}"
         />${hoursText(hours)}</span
@@ -122,7 +121,7 @@ async function tilesOf(path: string, frames: readonly StripFrame[]): Promise<Con
 
 export async function filmStrips(strips: readonly FilmStrip[]): Promise<Content> {
   const tiles = new Map<StripFrame, Content>();
-  const byPhoto = groupBy(
+  const byPhoto = Map.groupBy(
     strips.flatMap(({ frames }) => frames),
     ({ path }) => path,
   );

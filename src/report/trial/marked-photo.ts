@@ -129,7 +129,7 @@ export async function markedPhoto(
       aria-label="A photo with its marks"
     >
       <image
-        href="data:image/jpeg;base64,${jpeg.toString("base64")}"
+        href="data:image/jpeg;base64,${jpeg.toBase64()}"
         width="${VIEW_WIDTH}"
         height="${height}"
         preserveAspectRatio="none"

@@ -3,7 +3,6 @@ import { existsSync, readdirSync } from "node:fs";
 import { readFile, rename } from "node:fs/promises";
 import { createRequire } from "node:module";
 import { basename, dirname, join } from "node:path";
-import { fileURLToPath } from "node:url";
 import { withScratchFolder } from "../../files/atomic.js";
 import type { Monitored } from "../../files/progress.js";
 import { type Build, compiler } from "./compilers.js";
@@ -11,7 +10,7 @@ import type { Libtorch } from "./libtorch.js";
 import { runProgram } from "./programs.js";
 import { requirePrograms } from "./requirements.js";
 
-const nativeFolder = fileURLToPath(new URL("../../../native/", import.meta.url));
+const nativeFolder = join(import.meta.dirname, "../../../native");
 
 /** The bridge itself, and the two that only some computers need. Each is native/NAME.cc. */
 export type Addon = "bridge" | "graphs" | "ranks";

@@ -10,7 +10,7 @@ const CURES: Partial<Record<NodeJS.Platform, string[]>> = {
   darwin: ["xcode-select --install"],
   win32: [
     'winget install Microsoft.VisualStudio.2022.BuildTools --override "--passive --add Microsoft.VisualStudio.Workload.VCTools --includeRecommended"',
-    "winget install Python.Python.3.13",
+    "winget install Python.Python.3.15",
   ],
 };
 

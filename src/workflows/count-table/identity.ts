@@ -94,9 +94,7 @@ function longDishes(table: Table, layout: Layout, times: Times): DishRows[] {
 /** Merged cells leave a treatment in the row of its first replicate only. */
 function fillMergedCells(table: Table, columns: readonly number[]): void {
   const { rows } = table;
-  const replicate = [...table.columns.keys()].find((at) =>
-    isNamed(table.columns[at]!, "replicate"),
-  );
+  const replicate = table.columns.keys().find((at) => isNamed(table.columns[at]!, "replicate"));
   if (replicate === undefined) return;
   const startsGroup = (row: TableRow): boolean =>
     row.cells[replicate] === rows[0]!.cells[replicate];
@@ -126,7 +124,7 @@ function rowDishes(table: Table, layout: Layout): DishRows[] {
   const seen = new Map<string, TableRow[]>();
   return (names ?? namesBy([...varying, ...own])).map((name, at) => {
     const row = rows[at]!;
-    const earlier = seen.get(name) ?? [];
+    const earlier = seen.getOrInsert(name, []);
     if (isNumbered && earlier[0]) {
       const advice =
         layout.shape === "final"
@@ -134,7 +132,6 @@ function rowDishes(table: Table, layout: Layout): DishRows[] {
           : "Give each dish one row, and a name of its own.";
       throw table.fault(row, `dish ${name} is also in line ${earlier[0].line}. ${advice}`);
     }
-    seen.set(name, earlier);
     earlier.push(row);
     return { name: names ? name : [name, earlier.length].filter(Boolean).join("-"), rows: [row] };
   });

@@ -1,12 +1,11 @@
 // The papers' experiments, which ship with the package as files like any user's.
 import { readdir } from "node:fs/promises";
 import { basename, join } from "node:path";
-import { fileURLToPath } from "node:url";
 import { InputError } from "../../files/errors.js";
 import { readSettingsFile } from "../../files/settings-file.js";
 import { kindOf } from "../../photos/find.js";
 
-const FOLDER = fileURLToPath(new URL("../../../protocols", import.meta.url));
+const FOLDER = join(import.meta.dirname, "../../../protocols");
 
 export interface Protocol {
   name: string;

@@ -4,7 +4,6 @@ import { type Value, writeCsv } from "../../files/csv.js";
 import { digestOf } from "../../files/digest.js";
 import { InputError } from "../../files/errors.js";
 import type { TableRow } from "../../files/table.js";
-import { groupBy } from "../../lists/group.js";
 import { rounded } from "../../lists/numbers.js";
 import type { Outcome } from "../../tracking/dish.js";
 import { Corrections } from "../trial/corrections.js";
@@ -76,7 +75,7 @@ export class Review {
         correctedSeeds(dish, dish.uncorrected, corrections),
       ]),
     );
-    this.targets = groupBy(corrections.targets, ({ dish, seed }) => `${seed} ${dish}`);
+    this.targets = Map.groupBy(corrections.targets, ({ dish, seed }) => `${seed} ${dish}`);
   }
 
   /** Undefined where no time-lapse has been scored. */

@@ -4,7 +4,6 @@ import { isDeepStrictEqual } from "node:util";
 import pMap from "p-map";
 import type { z } from "zod";
 import { InputError } from "../../files/errors.js";
-import { groupBy } from "../../lists/group.js";
 import { kindOf } from "../../photos/find.js";
 import { listed } from "../../report/format.js";
 import { RECORD_NAME, recordFile, type ShardRecord } from "./record.js";
@@ -24,7 +23,7 @@ async function readRecords(out: string): Promise<ShardRecord[]> {
 
 /** Ascending numbers as Slurm's `--array` takes them: `1-3,7`. */
 function ranges(numbers: readonly number[]): string {
-  const runs = groupBy(numbers.keys(), (at) => numbers[at]! - at).values();
+  const runs = Map.groupBy(numbers.keys(), (at) => numbers[at]! - at).values();
   return Array.from(runs, (run) =>
     run.length > 1 ? `${numbers[run[0]!]}-${numbers[run.at(-1)!]}` : numbers[run[0]!],
   ).join(",");
@@ -57,7 +56,7 @@ export async function gatherShards(
   }
   const latest = all.reduce((a, b) => (b.startedAt >= a.startedAt ? b : a));
   const { count } = latest.shard;
-  const byCount = groupBy(all, ({ shard }) => shard.count);
+  const byCount = Map.groupBy(all, ({ shard }) => shard.count);
   const records = byCount.get(count)!;
   byCount.delete(count);
   const strays =
@@ -77,7 +76,7 @@ export async function gatherShards(
   const lines = [
     `${out}: the ${count} shards cannot be merged yet.`,
     ...Array.from(
-      groupBy(faults, ({ fault }) => fault),
+      Map.groupBy(faults, ({ fault }) => fault),
       ([fault, items]) => `${fault}: shard ${indices(items)}.`,
     ),
     strays,

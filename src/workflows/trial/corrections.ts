@@ -3,7 +3,6 @@ import { distance, type Point } from "../../boxes/box.js";
 import { writeAtomic } from "../../files/atomic.js";
 import { formatCsvRows } from "../../files/csv.js";
 import { readTable, type Table, type TableRow } from "../../files/table.js";
-import { groupBy } from "../../lists/group.js";
 import type { Outcome } from "../../tracking/dish.js";
 import type { TrialSeed } from "./results.js";
 import { nameKey } from "./series.js";
@@ -121,7 +120,7 @@ export class Corrections {
     private readonly stages: readonly string[],
   ) {
     this.unused = new Set(table.rows.map((row) => readRow(table, row, stages)));
-    this.byDish = groupBy(this.unused, ({ dish }) => nameKey(dish));
+    this.byDish = Map.groupBy(this.unused, ({ dish }) => nameKey(dish));
   }
 
   static async read(path: string, stages: readonly string[]): Promise<Corrections> {

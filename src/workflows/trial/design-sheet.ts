@@ -1,6 +1,5 @@
 import { InputError } from "../../files/errors.js";
 import { headerKey, readTable, type Table, type TableRow } from "../../files/table.js";
-import { groupBy } from "../../lists/group.js";
 import { listed } from "../../report/format.js";
 import { designOf } from "../../stats/design.js";
 import type { Levels } from "../../stats/dish.js";
@@ -130,7 +129,7 @@ export class DesignSheet {
   }
 
   get givesSowing(): boolean {
-    return [...this.entries.values()].some(({ sown }) => sown !== undefined);
+    return this.entries.values().some(({ sown }) => sown !== undefined);
   }
 
   /** A time that is the same in all of a dish's rows is a treatment, such as hours of priming. */
@@ -154,7 +153,9 @@ export class DesignSheet {
     }
     if (unlisted.length > 0)
       messages.warn(`Left out, as the design sheet does not list them: ${listed(unlisted, 3)}.`);
-    const byDish = groupBy(this.photoRows, ([, row]) => nameKey(this.table.text(row, this.dish)));
+    const byDish = Map.groupBy(this.photoRows, ([, row]) =>
+      nameKey(this.table.text(row, this.dish)),
+    );
     return [...byDish].map(([key, photos]) => ({
       name: this.entries.get(key)!.name,
       aliases: [],
@@ -210,7 +211,7 @@ export class DesignSheet {
     const { table, dish } = this;
     const unnamed = table.rows.find((row) => table.text(row, dish) === "");
     if (unnamed) throw table.fault(unnamed, "the name is missing. Give one.", dish);
-    const groups = groupBy(table.rows, (row) => nameKey(table.text(row, dish)));
+    const groups = Map.groupBy(table.rows, (row) => nameKey(table.text(row, dish)));
     return [...groups.values()].map((rows) => {
       const name = table.text(rows[0]!, dish);
       if (rows[1] && this.photo === undefined) {

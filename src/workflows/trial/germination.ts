@@ -1,6 +1,5 @@
 import { basename, join } from "node:path";
 import { InputError } from "../../files/errors.js";
-import { groupBy } from "../../lists/group.js";
 import { counted, listed } from "../../report/format.js";
 import type { Section } from "../../report/page.js";
 import { stagesSection } from "../../report/trial/stages.js";
@@ -34,7 +33,7 @@ function describeGaps(dishes: readonly TrialDish[]): string | undefined {
   const gaps = new Map(
     dishes.flatMap((dish) => dish.gaps.map(({ photo, reason }) => [photo, reason])),
   );
-  const kinds = [...groupBy(gaps, ([, reason]) => reason)].map(
+  const kinds = [...Map.groupBy(gaps, ([, reason]) => reason)].map(
     ([reason, photos]) =>
       `${reason}: ${listed(
         photos.map(([photo]) => basename(photo)),

@@ -1,6 +1,5 @@
 import { sep } from "node:path";
 import type { Table, TableRow } from "../../files/table.js";
-import { groupBy } from "../../lists/group.js";
 import { isPhotoPath } from "../../photos/find.js";
 
 export const PHOTO_COLUMN = ["photo", "image", "file", "filename", "picture", "path"];
@@ -23,7 +22,7 @@ export function rowsByPhoto(
     const parts = partsOf(path, sep);
     return parts.slice(0, 4).map((_, last) => ({ path, tail: parts.slice(0, last + 1).join("/") }));
   });
-  const byTail = groupBy(tails, ({ tail }) => tail);
+  const byTail = Map.groupBy(tails, ({ tail }) => tail);
   const rows = new Map<string, TableRow>();
   for (const row of table.rows) {
     const name = table.text(row, column);

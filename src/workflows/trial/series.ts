@@ -1,6 +1,5 @@
 import { basename, dirname, relative, sep } from "node:path";
 import { commonFolder } from "../../datasets/layout.js";
-import { groupBy } from "../../lists/group.js";
 import { stemOf, timeInName, type NamedTime } from "../../photos/capture-time.js";
 import { frameNumber, originalOf } from "../../photos/series.js";
 
@@ -86,9 +85,11 @@ function tidy(name: string): string {
 
 /** The named series within one folder. */
 function namedGroups(photos: Parsed[]): { name: string; aliases: string[]; shots: Shot[] }[] {
-  const byTime = groupBy(photos, ({ untimed }) => untimed.toLowerCase());
+  const byTime = Map.groupBy(photos, ({ untimed }) => untimed.toLowerCase());
   const isTimed = byTime.size <= photos.length / 2;
-  const groups = isTimed ? byTime : groupBy(photos, ({ unnumbered }) => unnumbered.toLowerCase());
+  const groups = isTimed
+    ? byTime
+    : Map.groupBy(photos, ({ unnumbered }) => unnumbered.toLowerCase());
   return [...groups.values()].map((group) => {
     const { stem, untimed, unnumbered } = group[0]!;
     const pattern = tidy(isTimed ? untimed : unnumbered);
@@ -110,7 +111,7 @@ function acrossRounds(root: string, folders: Map<string, string[]>): Series[] | 
   const paths = [...folders.values()].flat();
   const nameOf = (path: string): string =>
     [folderName(root, dirname(dirname(path))), stemOf(path)].filter(Boolean).join("/");
-  const dishes = groupBy(paths, (path) => nameOf(path).toLowerCase());
+  const dishes = Map.groupBy(paths, (path) => nameOf(path).toLowerCase());
   if (folders.size < 2 || !areRounds || dishes.size > 0.75 * paths.length) return undefined;
   return [...dishes.values()].map((dish) => ({
     name: nameOf(dish[0]!),
@@ -134,7 +135,7 @@ function areParallel(groups: readonly { shots: Shot[] }[]): boolean {
  */
 export function findSeries(paths: readonly string[], byFrame: boolean): Series[] {
   const root = commonFolder(paths);
-  const folders = groupBy(paths, (path) => dirname(path));
+  const folders = Map.groupBy(paths, (path) => dirname(path));
   const rounds = byFrame ? undefined : acrossRounds(root, folders);
   if (rounds) return rounds;
   return [...folders].flatMap(([folder, members]): Series[] => {
@@ -156,7 +157,7 @@ export function findSeries(paths: readonly string[], byFrame: boolean): Series[]
 
 /** Each photo as a dish of its own, named after it and the `series` that it was taken for. */
 export function singlePhotos(paths: readonly string[], series?: string): Series[] {
-  return [...groupBy(paths, originalName)].map(([name, copies]) => ({
+  return [...Map.groupBy(paths, originalName)].map(([name, copies]) => ({
     name: series === undefined || name.includes(series) ? name : `${series}/${name}`,
     aliases: [name, stemOf(copies[0]!), basename(copies[0]!)],
     shots: copies.map((path) => ({ path })),

@@ -111,9 +111,7 @@ class Doubts {
   private readonly dishes = new Map<string, string[]>();
 
   add(applies: boolean, advice: string, dish: string): void {
-    if (!applies) return;
-    if (!this.dishes.has(advice)) this.dishes.set(advice, []);
-    this.dishes.get(advice)!.push(dish);
+    if (applies) this.dishes.getOrInsert(advice, []).push(dish);
   }
 
   sentences(): string[] {

@@ -1,5 +1,4 @@
 import type { Box, Point } from "../../../boxes/box.js";
-import { groupBy } from "../../../lists/group.js";
 import type { Stage } from "./stage.js";
 
 /** Keeps a pale line visible on pale paper. */
@@ -45,7 +44,7 @@ export function paintBoxes(
     if (!look.dashed) context.strokeRect(x - 1.5, y - 1.5, w + 3, h + 3);
   context.lineWidth = 2;
   for (const { rectangle, look } of placed) if (look.dashed) context.strokeRect(...rectangle);
-  for (const alike of groupBy(placed, ({ look }) => `${look.color} ${look.dashed}`).values()) {
+  for (const alike of Map.groupBy(placed, ({ look }) => `${look.color} ${look.dashed}`).values()) {
     context.strokeStyle = alike[0]!.look.color;
     context.setLineDash(alike[0]!.look.dashed ? DASH : []);
     for (const { rectangle } of alike) context.strokeRect(...rectangle);
