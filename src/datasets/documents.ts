@@ -67,9 +67,10 @@ function isMeantAsLabels(file: string, syntax: Syntax, photos: PhotoIndex): bool
   const start = readStart(file).replaceAll("\0", "");
   const hasPhoto = (): boolean => photos.at(file.slice(0, -syntax.length - 1)) !== undefined;
   if (MARKS[syntax].test(start)) return true;
+  // A failed export leaves an empty file.
+  if (start.trim() === "") return true;
   if (syntax === "xml") return !/<[a-z]/i.test(start) && hasPhoto();
   return (
-    start.trim() === "" ||
     /coco|annotation|instances/i.test(basename(file)) ||
     isLabelFolder(basename(dirname(file))) ||
     hasPhoto()

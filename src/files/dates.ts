@@ -88,3 +88,8 @@ export function hoursBetween(from: DateTime, to: DateTime): number {
       : to.offsetMinutes - from.offsetMinutes;
   return (to.clockMs - from.clockMs - zoneMinutes * 60_000) / 3_600_000;
 }
+
+/** A spreadsheet shows a date as a number like this when the cell loses its format. */
+export function mayBeSerialDate(amount: number): boolean {
+  return amount > 30_000 && amount < 70_000;
+}

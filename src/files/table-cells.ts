@@ -1,4 +1,10 @@
-import { type DateOrder, type DateTime, parseDateTime, provenDateOrder } from "./dates.js";
+import {
+  type DateOrder,
+  type DateTime,
+  mayBeSerialDate,
+  parseDateTime,
+  provenDateOrder,
+} from "./dates.js";
 import { type DurationUnit, HOURS_PER, parseDuration, unitInName } from "./durations.js";
 import { InputError, messageOf } from "./errors.js";
 import type { Cell, TableRow } from "./grid.js";
@@ -106,7 +112,7 @@ export class Table {
   }
 
   number(row: TableRow, column: number): number | undefined {
-    const value = this.numberIfAny(row, column);
+    const value = this.numberIfAny(row, column) ?? this.numberBeforeUnit(row, column);
     if (value !== undefined || this.isBlank(row, column)) return value;
     throw this.fault(row, `"${this.text(row, column)}" is not a number.`, column);
   }
@@ -123,6 +129,10 @@ export class Table {
     if (this.isBlank(row, column)) return undefined;
     const amount = this.numberIfAny(row, column);
     const unit = unitInName(this.columns[column]!) ?? bareUnit;
+    if (amount && mayBeSerialDate(amount) && unit !== "minute" && unit !== "second") {
+      const advice = "Give the time since sowing, or format the cells as dates.";
+      throw this.fault(row, `${amount} looks like a spreadsheet's date. ${advice}`, column);
+    }
     if (amount !== undefined && unit) return amount * HOURS_PER[unit];
     const hours = parseDuration(this.text(row, column));
     if (hours !== undefined) return hours;
@@ -152,6 +162,14 @@ export class Table {
       `"${this.text(row, column)}" is not a date. Write it like 2024-03-25 14:30.`,
       column,
     );
+  }
+
+  /** `10.5 mm` under `Root length (mm)`. */
+  private numberBeforeUnit(row: TableRow, column: number): number | undefined {
+    const unit = /[([](.+)[)\]]$/.exec(this.columns[column] ?? "")?.[1];
+    const text = this.text(row, column);
+    if (!unit || !text.endsWith(unit)) return undefined;
+    return this.numberIfAny(row, column, text.slice(0, -unit.length).trim());
   }
 
   /** The way of writing that the column proves, or failing that the whole table. */

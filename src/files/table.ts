@@ -103,6 +103,12 @@ function summaryRows(rows: TableRow[], width: number): Set<TableRow> {
   return summaries;
 }
 
+/** The names that head totals or means. "SD" alone may be a treatment, such as short days. */
+export function summaryNames(names: readonly string[]): string[] {
+  const totals = names.filter((name) => SUMMARY_LABEL.test(name));
+  return totals.length > 0 ? [...totals, ...names.filter((name) => SPREAD_LABEL.test(name))] : [];
+}
+
 function leftOut(source: string, what: string, rows: Set<TableRow>): string[] {
   const lines = Array.from(rows, ({ line }) => line).sort((a, b) => a - b);
   const shown = lines.length > LINES_SHOWN ? [...lines.slice(0, LINES_SHOWN), "..."] : lines;

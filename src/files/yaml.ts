@@ -35,6 +35,9 @@ export function parseYaml(
   try {
     return parse(lines, reviver, { schema, merge: true, logLevel: "error" });
   } catch (error) {
-    throw new InputError(`${path}: this is not valid YAML. ${messageOf(error).split(":\n")[0]}`);
+    const syntax = /\.json$/i.test(path) ? "JSON" : "YAML";
+    throw new InputError(
+      `${path}: this is not valid ${syntax}. ${messageOf(error).split(":\n")[0]}`,
+    );
   }
 }

@@ -145,11 +145,35 @@ describe("one trial, however it is typed", () => {
       "seeds,20,20,20,20",
       ...DAYS.map((day, at) => [day, ...TRIAL.map((d) => d.total[at])]),
     ].join("\n"),
+    "a column per dish, among dates, totals and remarks": [
+      "Date,Day,A,B,C,D,Total,SD,Remarks",
+      ",salt,0,0,0.5,0.5,1,,",
+      ",seeds,20,20,20,20,80,0,",
+      ...DAYS.map((day, at) => [
+        `2024-03-0${day + 1}`,
+        day,
+        ...TRIAL.map((d) => d.total[at]),
+        [18, 40, 46][at],
+        4,
+        "checked",
+      ]),
+    ].join("\n"),
   };
   test.each(Object.entries(tables))("%s", async (_, content) => {
     const table = await read(content);
     expect(brief(table)).toEqual(EXPECTED);
     expect(table.reading.timeUnit).toBe("day");
+  });
+
+  test("a length may repeat its column's unit, but give no other", async () => {
+    const table = (length) => `dish,seeds,germinated,root length (mm)\nA,20,15,${length}`;
+    expect((await read(table("10.5 mm"))).dishes[0].seedlings).toEqual([{ root: 10.5 }]);
+    await expect(read(table("10.5 cm"))).rejects.toThrow(/"10.5 cm" is not a number/);
+  });
+
+  test("a slip in one of two dishes does not pool their treatments", async () => {
+    const content = "dish,salt,seeds,day,new\nA,0,20,1,5\nA,9,20,2,3\nB,50,20,1,2\nB,50,20,2,4";
+    await expect(read(content)).rejects.toThrow(/dish A has "9" here but "0" in line 2/);
   });
 
   test("dates as headers, with options for the rest", async () => {

@@ -233,3 +233,10 @@ test.each([
 ])("a class's name is one line, in one spelling (%#)", async (files) => {
   expect(await boxesOf(files)).toBe("germ\u00e9e 2 10 10 30 30");
 });
+
+test("an empty export is a fault, and no set without labels", async () => {
+  const { problems } = await read({ "a.jpg": PHOTO, "annotations.xml": "" });
+  expect(problems).toContainEqual(
+    expect.stringMatching(/^fatal annotations.xml: .* not valid XML/),
+  );
+});

@@ -142,3 +142,8 @@ describe("written tables", () => {
     expect((await read(sheet)).rows.map(({ cells }) => cells)).toEqual(rows);
   });
 });
+
+test("a date that lost its format is no time since sowing", async () => {
+  const table = await read("dish,time (h)\nA,45365.33\n");
+  expect(() => table.hours(table.rows[0], 1)).toThrow(/looks like a spreadsheet's date/);
+});

@@ -41,6 +41,7 @@ export function isYaml(path: string): boolean {
 export function readYoloConfig(file: string): YoloConfig {
   // Classes named `no` or `007` must stay as they were typed.
   const content = parseYaml(file, readLabelText(file), { schema: "failsafe" });
+  if (content === null) throw new InputError(`${file}: this file is empty. Restore or delete it.`);
   const { data, error } = schema.safeParse(content);
   if (!data) {
     const { path, message } = error.issues[0]!;

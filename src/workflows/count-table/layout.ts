@@ -45,7 +45,8 @@ export const COUNT_TABLE: TableShape = {
       names.some((name) => isNamed(name, ...kinds));
     if (names.length < 2) return false;
     if (named(...COUNT_KINDS) || (named("dish") && names.some(isTimeName))) return true;
-    if (isTimeName(names[0]!)) return !names.slice(1).every((name) => CLOCK.test(name));
+    const [first = "", ...others] = names.filter((name) => !isNamed(name, "date"));
+    if (isTimeName(first)) return !others.every((name) => CLOCK.test(name));
     // A row of data has numbers too, but a header's follow a known name, have units, or ascend.
     const looks = names.filter(isLookName);
     if (named("dish", "container", "seeds", "seedsPerhaps", "replicate", "treatment")) {

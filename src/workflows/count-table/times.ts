@@ -1,4 +1,10 @@
-import { type DateTime, hoursBetween, parseDateTime, provenDateOrder } from "../../files/dates.js";
+import {
+  type DateTime,
+  hoursBetween,
+  mayBeSerialDate,
+  parseDateTime,
+  provenDateOrder,
+} from "../../files/dates.js";
 import { type DurationUnit, HOURS_PER, parseDuration, unitInName } from "../../files/durations.js";
 import { InputError, messageOf } from "../../files/errors.js";
 import type { Table, TableRow } from "../../files/table.js";
@@ -25,9 +31,6 @@ export interface TimeOptions {
   timeUnit?: TimeUnit;
   sown?: string;
 }
-
-/** A spreadsheet shows a date as a number like this when the cell loses its format. */
-const SERIAL_DATES = { from: 30_000, to: 70_000 };
 
 function sinceSowing(
   table: Table,
@@ -141,9 +144,7 @@ export function readTimes(table: Table, layout: Layout, { timeUnit, sown }: Time
     ? (timeUnit ?? (written.every((time) => hoursOf(time) % 24 === 0) ? "day" : "hour"))
     : (timeUnit ?? stated);
   const unit = known ?? likelyUnit(written.map(({ amount }) => amount));
-  const serial = written.find(
-    ({ amount }) => amount > SERIAL_DATES.from && amount < SERIAL_DATES.to,
-  );
+  const serial = written.find(({ amount }) => mayBeSerialDate(amount));
   if (serial && unit !== "minute" && !serial.fromDates && serial.unit !== "second") {
     throw new InputError(
       `${table.source}: the time ${serial.amount} looks like a spreadsheet's date. Give the time since sowing, or format the cells as dates.`,

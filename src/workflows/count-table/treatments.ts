@@ -55,7 +55,7 @@ export function rowWithValue(table: Table, dish: DishRows, column: number): Tabl
   );
 }
 
-/** A column counts as constant where it is so in most dishes: the others are slips to report. */
+/** A column counts as constant where it is so in half the dishes: the others are slips to report. */
 function usualFactors(table: Table, layout: Layout, dishes: DishRows[], notes: string[]): number[] {
   const candidates = layout.descriptions.flatMap((column) => {
     const name = table.columns[column]!;
@@ -63,8 +63,8 @@ function usualFactors(table: Table, layout: Layout, dishes: DishRows[], notes: s
     const values = dishes.map((dish) => valuesIn(table, dish, column));
     const constant = values.filter(({ length }) => length === 1);
     const isNamedSo = isNamed(name, "treatment") && values.some(({ length }) => length > 0);
-    if (!isNamedSo && constant.length <= dishes.length / 2) {
-      const blank = values.filter(({ length }) => length === 0).length >= dishes.length / 2;
+    const blank = values.filter(({ length }) => length === 0).length >= dishes.length / 2;
+    if (!isNamedSo && (blank || constant.length < dishes.length / 2)) {
       notes.push(
         `"${name}" is no treatment, as it ${blank ? "is mostly blank" : "varies within dishes"}.`,
       );
