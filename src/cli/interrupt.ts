@@ -1,6 +1,6 @@
 import { clearProgress } from "./output.js";
 
-export const INTERRUPTED_EXIT_CODE = 130;
+const INTERRUPTED_EXIT_CODE = 130;
 
 /** Aborts on the first Ctrl-C or termination, so that work can be saved. A later one ends the process. */
 export function interruptSignal(): AbortSignal {

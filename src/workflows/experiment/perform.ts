@@ -30,7 +30,7 @@ function scoresPath(out: string, { folder }: PlannedRun): string {
   return join(out, folder, "scores.json");
 }
 
-export function runName({ method, detector, labeled, seed }: PlannedRun): string {
+function runName({ method, detector, labeled, seed }: PlannedRun): string {
   return `${method} on ${detector}, labels ${labeled}, seed ${seed}`;
 }
 
