@@ -1,22 +1,19 @@
-// Times the built studio in headless Chromium, on 10,000 simulated photos of 4 megapixels.
-// Usage: npm run build && npx tsx bench/studio.ts
-import { link, mkdir, writeFile } from "node:fs/promises";
+// Times the built studio in headless Chromium on simulated photos, and kills it while it saves.
+// Usage: npm run build && npx tsx bench/studio.ts [labelling] [review] [kills]; by default all.
+import { rm } from "node:fs/promises";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Browser, Page } from "playwright-core";
-import { formatYolo } from "../src/datasets/formats/yolo.js";
 import { orderStatistic, rounded } from "../src/lists/numbers.js";
-import { planTrial } from "../src/simulate/plan.js";
-import { renderFrame } from "../src/simulate/render.js";
-import { SIMULATED_CLASSES, trueBoxes } from "../src/simulate/truth.js";
-import { inScratchFolder, machine, saveResults } from "./harness.js";
+import { addResults, inScratchFolder, machine } from "./harness.js";
 import { launchBrowser, type Launched, launchStudio, stageOf } from "./studio/drive.js";
+import { killWhileSaving } from "./studio/kills.js";
+import { LARGE, SCORED, writeLargeProject, writeScoredProject } from "./studio/projects.js";
 
-const [DISHES, FRAMES, RENDERED] = [100, 100, 4];
-const SIZE = { width: 2048, height: 2048 };
 const VIEWPORT = { width: 1366, height: 768 };
 const LAUNCHES = 5;
 const STEPS = 20;
+const KILLS = 50;
 /** How long the user looks at a photo before asking for the next. */
 const LOOK_MS = 700;
 const CROWDED = { photo: "dish0/t99.jpg", boxes: 1000, columns: 32, pitch: 62, side: 44 };
@@ -29,31 +26,6 @@ interface Spread {
 function spreadOf(milliseconds: number[]): Spread {
   const at = (share: number): number => rounded(orderStatistic(milliseconds, share), 0);
   return { median: at(0.5), p95: at(0.95) };
-}
-
-/** A few frames are rendered, and the others are hard links to them. Twelve are labelled. */
-async function writePhotos(scratch: string): Promise<string> {
-  const plan = planTrial({
-    doses: [0],
-    dishesPerDose: 1,
-    frames: RENDERED,
-    intervalHours: 20,
-    size: SIZE.width,
-  });
-  const [series, folder] = [plan.series[0]!, join(scratch, "photos")];
-  for (let frame = 0; frame < RENDERED; frame++)
-    await writeFile(join(scratch, `${frame}.jpg`), await renderFrame(plan, series, frame));
-  for (let dish = 0; dish < DISHES; dish++) {
-    const own = join(folder, `dish${dish}`);
-    await mkdir(own, { recursive: true });
-    for (let frame = 0; frame < FRAMES; frame++)
-      await link(join(scratch, `${frame % RENDERED}.jpg`), join(own, `t${frame}.jpg`));
-    const boxes = trueBoxes(plan, series, dish % RENDERED);
-    if (dish < 12)
-      await writeFile(join(own, `t${dish}.txt`), formatYolo({ name: "", ...SIZE, boxes }));
-  }
-  await writeFile(join(folder, "classes.txt"), SIMULATED_CLASSES.join("\n"));
-  return folder;
 }
 
 /** From starting the command to a gallery whose first thumbnail is drawn. */
@@ -121,13 +93,20 @@ async function timeDrag(
   return spreadOf(gaps);
 }
 
+async function timeLaunches(browser: Browser, folder: string): Promise<Spread> {
+  const times: number[] = [];
+  for (let launch = 0; launch < LAUNCHES; launch++)
+    times.push(await timeFirstScreen(browser, folder));
+  return spreadOf(times);
+}
+
 async function timeLabelling(
   page: Page,
   { url, call }: Launched,
   dish: number,
 ): Promise<Record<string, Spread>> {
   const open = (photo: string): ReturnType<typeof stageOf> =>
-    page.goto(`${url}#label=${photo}`).then(() => stageOf(page, SIZE, photo));
+    page.goto(`${url}#label=${photo}`).then(() => stageOf(page, LARGE, photo));
   await open(`dish${dish}/t0.jpg`);
   await page.locator(".suggestion").first().waitFor();
   const nextPhoto = await timeSteps(() => timeChange(page));
@@ -151,34 +130,78 @@ async function timeLabelling(
   return { nextPhoto, farPhoto, save, dragFrame, panFrame };
 }
 
-const results = await inScratchFolder(async (scratch) => {
-  const folder = await writePhotos(scratch);
-  const browser = await launchBrowser();
-  const launches: number[] = [];
-  for (let launch = 0; launch < LAUNCHES; launch++)
-    launches.push(await timeFirstScreen(browser, folder));
+/** Labelling while nothing else runs, while every photo is checked, and while a model trains. */
+async function timeSession(browser: Browser, folder: string): Promise<object> {
   const studio = await launchStudio(folder);
-  try {
-    const page = await browser.newPage({ viewport: VIEWPORT });
-    const idle = await timeLabelling(page, studio, 20);
-    await studio.call("train", { minutes: 10 });
-    const trainingNow = async (): Promise<string | undefined> => {
-      const { status, failure, progress } = (await studio.call("state", {})).jobs.train!;
-      if (status !== "running") throw new Error(failure ?? "The training ended too soon.");
-      return progress?.detail;
+  const page = await browser.newPage({ viewport: VIEWPORT });
+  const timeDuring = async (job: "check" | "train", dish: number): Promise<object> => {
+    const isUnderWay = async (): Promise<boolean> => {
+      const { status, failure, progress } = (await studio.call("state", {})).jobs[job]!;
+      if (status !== "running") throw new Error(failure ?? `The ${job} job ended too soon.`);
+      return job === "check" ? progress !== undefined : progress?.task === "Training";
     };
-    while (!(await trainingNow())) await sleep(1000);
-    const whileTraining = await timeLabelling(page, studio, 60);
-    console.error(`The training had reached ${await trainingNow()}.`);
-    return { firstScreen: spreadOf(launches), idle, whileTraining };
+    while (!(await isUnderWay())) await sleep(1000);
+    const times = await timeLabelling(page, studio, dish);
+    await isUnderWay();
+    return times;
+  };
+  try {
+    const idle = await timeLabelling(page, studio, 12);
+    await studio.call("check", {});
+    const whileChecking = await timeDuring("check", 40);
+    await studio.call("train", { minutes: 10 });
+    return { idle, whileChecking, whileTraining: await timeDuring("train", 70) };
   } finally {
-    await Promise.all([browser.close(), studio.end()]);
+    await Promise.all([page.close(), studio.end()]);
   }
-});
-console.log(JSON.stringify(results, null, 2));
-await saveResults("studio", {
-  simulated: true,
-  machine,
-  photos: DISHES * FRAMES,
-  milliseconds: results,
-});
+}
+
+const PARTS: Record<string, (folder: string) => Promise<object>> = {
+  async labelling(folder) {
+    const label = await writeLargeProject(folder);
+    for (let dish = 0; dish < 12; dish++) await label(dish, dish);
+    await using browser = await launchBrowser();
+    const firstScreen = await timeLaunches(browser, folder);
+    const session = await timeSession(browser, folder);
+    await rm(join(folder, "plumule-studio"), { recursive: true });
+    for (let dish = 0; dish < LARGE.dishes; dish++)
+      for (let frame = 0; frame < LARGE.frames; frame++) await label(dish, frame);
+    const firstScreenAllLabelled = await timeLaunches(browser, folder);
+    return { ...LARGE, milliseconds: { firstScreen, firstScreenAllLabelled, ...session } };
+  },
+
+  /** From sending a verdict to its answer, and on to the statistics that include it. */
+  async review(folder) {
+    await writeScoredProject(folder);
+    const { call, end } = await launchStudio(folder);
+    try {
+      const { name: dish, seeds } = (await call("review", {})).dishes[0]!;
+      await call("statistics", { stage: 0 });
+      const saves: number[] = [];
+      const statistics = await timeSteps(async (at) => {
+        const { seed, revision } = seeds[at]!;
+        const verdict = { status: "germinated", look: at } as const;
+        const startedAt = performance.now();
+        await call("correct", { dish, seed, revision, stage: 0, verdict });
+        saves.push(performance.now() - startedAt);
+        await Promise.all([call("statistics", { stage: 0 }), call("disputes", {})]);
+        return performance.now() - startedAt;
+      });
+      return { ...SCORED, milliseconds: { save: spreadOf(saves), statistics } };
+    } finally {
+      await end();
+    }
+  },
+
+  async kills(folder) {
+    await writeScoredProject(folder, 1);
+    return killWhileSaving(folder, { photo: "dish0/t0.jpg", dish: "dish0", kills: KILLS });
+  },
+};
+
+const asked = process.argv.slice(2);
+for (const name of asked.length > 0 ? asked : Object.keys(PARTS)) {
+  const results = { simulated: true, machine, ...(await inScratchFolder(PARTS[name]!)) };
+  console.log(name, JSON.stringify(results));
+  await addResults("studio", { [name]: results });
+}

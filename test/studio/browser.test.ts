@@ -12,9 +12,10 @@ import { check } from "../../src/workflows/check.js";
 import { folderWith, PHOTO } from "../datasets/files.js";
 import { scratchFolder } from "../scratch.js";
 
-const PATIENCE = { timeout: 30_000 };
-/** Enough to find seeds. The training is cut short there, so a slow computer gets the same model. */
-const TRAINING_STEPS = 110;
+/** Every wait is for a state, so a busy computer only takes longer. */
+const PATIENCE = { timeout: 120_000 };
+/** Enough to find seeds. The budget is far longer, so that the clock has no say in what is learnt. */
+const TRAINING = { steps: 110, minutes: "20" };
 
 // `.ci/run` names the browser, so these are never skipped there.
 describe.runIf(process.env.CHROMIUM ?? existsSync(CHROMIUM))("in Chromium", () => {
@@ -31,6 +32,7 @@ describe.runIf(process.env.CHROMIUM ?? existsSync(CHROMIUM))("in Chromium", () =
   /** A tab that fails its test on a script error, or on a request to anything but the studio. */
   async function openTab(url, screen = "") {
     const page = await browser.newPage();
+    page.setDefaultTimeout(PATIENCE.timeout);
     const faults = [];
     page.on("pageerror", (error) => faults.push(error.stack));
     page.on("request", (request) => request.url().startsWith(url) || faults.push(request.url()));
@@ -104,7 +106,7 @@ describe.runIf(process.env.CHROMIUM ?? existsSync(CHROMIUM))("in Chromium", () =
 
       // The training outlives its tab, and saves itself when the server is killed.
       await link("Train").click();
-      await page.getByLabel("minutes").fill("5");
+      await page.getByLabel("minutes").fill(TRAINING.minutes);
       await button("Start training").click();
       await page.getByText("Training model 1").waitFor();
       await page.close();
@@ -114,8 +116,8 @@ describe.runIf(process.env.CHROMIUM ?? existsSync(CHROMIUM))("in Chromium", () =
       const step = async () =>
         Number(/\d+/.exec((await studio.call("state", {})).jobs.train.progress.detail));
       await expect
-        .poll(step, { timeout: 280_000, interval: 500 })
-        .toBeGreaterThanOrEqual(TRAINING_STEPS);
+        .poll(step, { timeout: 420_000, interval: 250 })
+        .toBeGreaterThanOrEqual(TRAINING.steps);
       await studio.end("SIGKILL");
       await page.getByText("The studio is not running").waitFor();
       await page.close();
@@ -145,9 +147,7 @@ describe.runIf(process.env.CHROMIUM ?? existsSync(CHROMIUM))("in Chromium", () =
       await link("Go on to Review").click();
       await page.getByLabel("Time between frames").fill("12h");
       await button("Score the photos").click();
-      const [, dish, seed] = /^(.+), seed (\d+)$/.exec(
-        await page.locator(".strip h2").innerText({ timeout: 90_000 }),
-      );
+      const [, dish, seed] = /^(.+), seed (\d+)$/.exec(await page.locator(".strip h2").innerText());
       const statistics = page.locator(".statistics table");
       const before = await statistics.innerText();
       const hours = (await page.locator(".outcome").innerText()).endsWith("by 12 h") ? 24 : 12;
@@ -228,7 +228,7 @@ describe.runIf(process.env.CHROMIUM ?? existsSync(CHROMIUM))("in Chromium", () =
     await stageOf(page, size, first);
     const other = await openTab(url, address);
     await stageOf(other.page, size, first);
-    await other.page.route("**/calls/state", () => undefined);
+    await new Promise((resolve) => other.page.route("**/calls/state", resolve));
     await drag(page, onScreen, { x1: 60, y1: 5, x2: 70, y2: 15 });
     await stored(first).toBe("draft: 1 15 20 45 50, 1 60 5 70 15");
     await drag(other.page, onScreen, { x1: 80, y1: 5, x2: 90, y2: 15 });

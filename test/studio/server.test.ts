@@ -10,12 +10,10 @@ import {
 } from "node:fs";
 import { request } from "node:http";
 import { join } from "node:path";
-import { setTimeout as sleep } from "node:timers/promises";
 import sharp from "sharp";
 import { expect, onTestFinished, test } from "vitest";
-import { launchStudio } from "../../bench/studio/drive.js";
+import { killWhileSaving } from "../../bench/studio/kills.js";
 import { Project, studio } from "../../src/index.js";
-import { Random } from "../../src/random/random.js";
 import { check } from "../../src/workflows/check.js";
 import { folderWith, noise, PHOTO } from "../datasets/files.js";
 import { scoredProject } from "./scored-project.js";
@@ -144,59 +142,8 @@ test("a project from a newer Plumule is refused", async () => {
 });
 
 test("a server that is killed at any moment loses no saved label or correction", async () => {
-  const { root, read } = await scoredProject();
-  const random = new Random("kills");
-  const labelingNumber = (number) => ({
-    boxes: Array.from({ length: 40 }, (_, at) => ({
-      x1: 10 * at,
-      y1: 0,
-      x2: 10 * at + 5,
-      y2: 1 + number / 10,
-      classId: 0,
-    })),
-    done: number % 3 > 0,
-  });
-  // The last of each that the server called saved. One more may have been written unanswered.
-  const saved = { labeling: 0, corrections: 0 };
-  for (let round = 0; round < 5; round++) {
-    const { call, end } = await launchStudio(root);
-    onTestFinished(() => end("SIGKILL"));
-    const photo = "A/t0.jpg";
-    let { revision } = await call("labels", { photo });
-    const saveLabels = async () => {
-      revision = await call("saveLabels", {
-        photo,
-        value: labelingNumber(saved.labeling + 1),
-        revision,
-      });
-      saved.labeling++;
-    };
-    const addSeed = async () => {
-      const next = saved.corrections;
-      await call("addSeed", {
-        dish: "A",
-        x: 30 * (next % 16),
-        y: 440 + 30 * Math.floor(next / 16),
-      });
-      saved.corrections++;
-    };
-    await Promise.all([saveLabels(), addSeed()]);
-    const saving = [saveLabels, addSeed].map(async (save) => {
-      for (;;) await save();
-    });
-    const endings = Promise.allSettled(saving);
-    await sleep(random.uniform(20, 170));
-    await end("SIGKILL");
-    for (const { reason } of await endings) expect(reason).toBeInstanceOf(TypeError);
-
-    const { labels } = await Project.open(root);
-    const { boxes, done } = (await labels.read(join(root, photo))).value;
-    const number = Math.round(10 * (boxes[0].y2 - 1));
-    expect([saved.labeling, saved.labeling + 1]).toContain(number);
-    expect([boxes.length, done]).toEqual([40, labelingNumber(number).done]);
-    const added = (await read()).seeds.filter(({ model }) => !model).length;
-    expect([saved.corrections, saved.corrections + 1]).toContain(added);
-    Object.assign(saved, { labeling: number, corrections: added });
-  }
+  const { root } = await scoredProject();
+  const tally = await killWhileSaving(root, { photo: "A/t0.jpg", dish: "A", kills: 3 });
+  expect(Math.min(tally.labelSaves, tally.corrections)).toBeGreaterThanOrEqual(3);
   expect((await check({ data: root })).problems).toEqual([]);
 });

@@ -92,7 +92,9 @@ export const photoCalls = {
   ),
 
   judgeDesign: reading(nothing, async ({ project }) => {
-    const { fault, ...verdict } = await sheets.judgeDesign(project);
+    // Only now, since the first screen would wait for all that `trial` imports.
+    const { judgeDesign } = await import("../../workflows/project/design-verdict.js");
+    const { fault, ...verdict } = await judgeDesign(project);
     return { ...verdict, fault: fault && project.folder.shorten(fault) };
   }),
 

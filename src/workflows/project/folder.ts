@@ -1,6 +1,6 @@
-import { realpathSync } from "node:fs";
+import { readdirSync, realpathSync } from "node:fs";
 import { realpath } from "node:fs/promises";
-import { dirname, join, relative, sep } from "node:path";
+import { basename, dirname, join, relative, sep } from "node:path";
 import { isInside } from "../../datasets/layout.js";
 import { InputError } from "../../files/errors.js";
 import { kindOf, markOutputFolder } from "../../photos/find.js";
@@ -33,6 +33,17 @@ export class ProjectFolder {
     return isInside(this.root, realLocation(path));
   }
 
+  /** Those of `paths` that it holds. It reads each folder once, where `holds` looks at each path. */
+  holdsOf(paths: Iterable<string>): Set<string> {
+    const held = new Set<string>();
+    for (const [folder, own] of Map.groupBy(paths, (path) => dirname(path))) {
+      const entries = this.holds(folder) ? readdirSync(folder, { withFileTypes: true }) : [];
+      const plain = new Set(entries.filter((entry) => entry.isFile()).map(({ name }) => name));
+      for (const path of own) if (plain.has(basename(path)) || this.holds(path)) held.add(path);
+    }
+    return held;
+  }
+
   /** Gives `path` back, unless it leads outside. */
   confined(path: string): string {
     if (this.holds(path)) return path;
@@ -53,7 +64,10 @@ export class ProjectFolder {
 
   /** Relative to the root, with forward slashes. */
   nameOf(path: string): string {
-    return relative(this.root, path).replaceAll(sep, "/");
+    const name = path.startsWith(this.root + sep)
+      ? path.slice(this.root.length + 1)
+      : relative(this.root, path);
+    return name.replaceAll(sep, "/");
   }
 
   /** A message with its paths given from the root. */

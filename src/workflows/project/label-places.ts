@@ -8,6 +8,10 @@ import { InputError } from "../../files/errors.js";
 import { withoutPhotoExtension } from "../../photos/find.js";
 import type { ProjectFolder } from "./folder.js";
 
+function describes(index: PhotoIndex, file: string, photo: string): boolean {
+  return index.at(file.slice(0, -".txt".length)) === photo;
+}
+
 /** Says where each photo's YOLO file is, or must go for every reader to find it. */
 export class LabelPlaces {
   private readonly known: Map<string, string>;
@@ -25,8 +29,8 @@ export class LabelPlaces {
 
   /** Whether files are paired with photos by name alone, which one in a usual place would end. */
   get areUnusual(): boolean {
-    const [first] = this.known;
-    return first !== undefined && !this.describes(first[1], first[0]);
+    const [[photo, file] = []] = this.known;
+    return photo !== undefined && !describes(new PhotoIndex([photo]), file!, photo);
   }
 
   of(photo: string): string {
@@ -38,7 +42,7 @@ export class LabelPlaces {
       this.known.get(photo) ??
       [withoutPhotoExtension(place), place]
         .map((stem) => join(this.folder.root, `${stem}.txt`))
-        .find((each) => !isClassList(each) && this.describes(each, photo));
+        .find((each) => !isClassList(each) && describes(this.index, each, photo));
     if (file) return this.folder.confined(file);
     throw new InputError(`${photo}: another photo would share its label file. Rename one.`);
   }
@@ -52,8 +56,7 @@ export class LabelPlaces {
     });
   }
 
-  private describes(file: string, photo: string): boolean {
-    this.#index ??= new PhotoIndex(this.photos);
-    return this.#index.at(file.slice(0, -".txt".length)) === photo;
+  private get index(): PhotoIndex {
+    return (this.#index ??= new PhotoIndex(this.photos));
   }
 }

@@ -73,8 +73,9 @@ export class LabelStore {
   ) {
     const lists: ClassList[] = sources?.lists ?? [];
     const shown = new Set(photos);
+    const held = folder.holdsOf(new Set(Array.from(labels.byPhoto.values(), ({ file }) => file)));
     for (const [photo, { file, boxes }] of labels.byPhoto) {
-      if (shown.has(photo) && folder.holds(file))
+      if (shown.has(photo) && held.has(file))
         this.progress.set(photo, progressOf({ boxes, done: true }));
       else labels.byPhoto.delete(photo);
     }

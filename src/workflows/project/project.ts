@@ -1,10 +1,9 @@
-import { join } from "node:path";
+import { join, sep } from "node:path";
 import { type Dataset, type Photo, type Problem, SPLITS } from "../../datasets/dataset.js";
 import { readDataset } from "../../datasets/read.js";
 import { surveyDataset } from "../../datasets/survey.js";
 import { digestOf } from "../../files/digest.js";
 import { InputError } from "../../files/errors.js";
-import { isInside } from "../../datasets/layout.js";
 import { isPhotoPath } from "../../photos/find.js";
 import { findSeries, type Series } from "../trial/series.js";
 import { ProjectFolder } from "./folder.js";
@@ -36,9 +35,11 @@ export class Project {
     const folder = await ProjectFolder.open(path);
     const { interval } = (await readSettings(folder)).value;
     const survey = await surveyDataset(folder.root);
-    const [photos, outsiders]: [string[], string[]] = [[], []];
-    for (const photo of survey.sources!.files.filter(isPhotoPath))
-      (isInside(folder.root, photo) && folder.holds(photo) ? photos : outsiders).push(photo);
+    const inside = join(folder.root, sep);
+    const found = survey.sources!.files.filter(isPhotoPath);
+    const held = folder.holdsOf(found.filter((photo) => photo.startsWith(inside)));
+    const photos = found.filter((photo) => held.has(photo));
+    const outsiders = found.filter((photo) => !held.has(photo));
     const series = photos.length > 0 ? findSeries(photos, interval !== undefined) : [];
     const labels = await LabelStore.open(folder, photos, survey);
     return new Project(folder, photos, outsiders, series, labels);

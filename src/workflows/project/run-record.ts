@@ -61,8 +61,8 @@ export interface RunAccount {
   hasModel: boolean;
   /** How far off its counts are on photos that it did not learn from. Empty where it is unchecked. */
   finding: string[];
-  /** Photos that it was checked on, and the objects by which it is off in one. */
-  check?: { photos: number; error: number | null };
+  /** Photos that it was checked on, and the objects and points of germination by which it is off in one. */
+  check?: { photos: number; error: number | null; germinationError?: number | null };
   /** The classes of which it counts under half, or over twice, what is labelled on those photos. */
   miscounted: { name: string; counted: number; truth: number }[];
   training?: Pick<TrainingSummary, "seconds" | "photos" | "warnings">;
@@ -81,7 +81,11 @@ export async function describeRun(folder: ProjectFolder, run: number): Promise<R
     status: summary?.status ?? (existsSync(path("run.json")) ? "interrupted" : "imported"),
     hasModel: hasModel(folder, run),
     finding: check ? checkedFinding(check.photos, check.evaluation) : [],
-    check: check && { photos: check.photos, error: check.evaluation.countError.meanAbsoluteError },
+    check: check && {
+      photos: check.photos,
+      error: check.evaluation.countError.meanAbsoluteError,
+      germinationError: check.evaluation.countError.germination?.meanAbsoluteError,
+    },
     miscounted: (check?.evaluation.countError.perClass ?? [])
       .filter(
         ({ counted, truth }) => Math.abs(counted - truth) > Math.max(1, counted / 2, truth / 2),

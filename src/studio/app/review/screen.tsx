@@ -55,6 +55,9 @@ function Reviewer({ work, warnings }: { work: ReviewWork; warnings: string[] }):
     if (film) setLook(eventLook(film, seed?.outcomes?.[stage]));
   }, [seed?.seed, film, stage]);
 
+  // A pointer that merely rests on the strip must not hold the close-up against the keys.
+  useLayoutEffect(() => setPointedLook(undefined), [look, seed?.seed]);
+
   const correct = (verdict: Verdict): void =>
     void act(() => work.correct(dish.name, seed!.seed, stage, verdict));
   const add = (place: Point): void =>

@@ -99,7 +99,7 @@ export function Strip(props: {
             decide(chosen, at);
           };
           return (
-            <div key={`${seed.dish} ${seed.seed} ${at}`} onPointerEnter={() => props.onPoint(at)}>
+            <div key={`${seed.dish} ${seed.seed} ${at}`} onPointerMove={() => props.onPoint(at)}>
               <button
                 style={{ "--state": colorAt(outcome, hours) }}
                 aria-current={at === look}

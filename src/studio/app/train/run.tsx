@@ -38,6 +38,7 @@ function adviceOn(miscounted: RunAccount["miscounted"]): string {
 export function RunCard({ account }: { account: RunAccount }): VNode {
   const { run, status, hasModel, finding, check, miscounted, training, course } = account;
   const isInUse = run === state.value.model;
+  const isReady = miscounted.length === 0;
   const note = STATUS_NOTES[status];
   return (
     <section class="card">
@@ -53,7 +54,7 @@ export function RunCard({ account }: { account: RunAccount }): VNode {
           )}
         </Notice>
       )}
-      {miscounted.length > 0 && <Notice tone="warning" text={adviceOn(miscounted)} />}
+      {!isReady && <Notice tone="warning" text={adviceOn(miscounted)} />}
       {hasModel && (
         <div class="finding">
           {finding.map((text) => (
@@ -80,10 +81,10 @@ export function RunCard({ account }: { account: RunAccount }): VNode {
         <div class="row wraps">
           {isInUse ? (
             <>
-              <a class="button primary" href={linkTo("review")}>
+              <a class={`button ${isReady ? "primary" : ""}`} href={linkTo("review")}>
                 Go on to Review
               </a>
-              <a class="button" href={linkTo("label")}>
+              <a class={`button ${isReady ? "" : "primary"}`} href={linkTo("label")}>
                 Label where it is unsure
               </a>
             </>
@@ -104,6 +105,13 @@ export function RunCard({ account }: { account: RunAccount }): VNode {
       {course && <CourseView course={course} />}
     </section>
   );
+}
+
+function errorText(check: RunAccount["check"]): string {
+  if (!check) return "Unchecked";
+  const points = check.germinationError ?? undefined;
+  const germination = points === undefined ? "" : `, germination by ${fixed(points)} points`;
+  return `Count off by ${fixed(check.error)}${germination}`;
 }
 
 export function RunList(props: {
@@ -128,7 +136,7 @@ export function RunList(props: {
               {run === state.value.model && <span class="badge good">In use</span>}
               {status === "interrupted" && <span class="badge warning">Stopped</span>}
               <span class="name soft">{origin(account)}</span>
-              <small>{check ? `Off by ${fixed(check.error)} a photo` : "Unchecked"}</small>
+              <small>{errorText(check)}</small>
             </button>
           );
         })}
