@@ -1,4 +1,4 @@
-import { existsSync, readdirSync, readFileSync, rmSync } from "node:fs";
+import { existsSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { parse } from "csv-parse/sync";
 import { strFromU8, unzipSync } from "fflate";
@@ -15,7 +15,8 @@ import { scratchFolder } from "../scratch.js";
 /** Every wait is for a state, so a busy computer only takes longer. */
 const PATIENCE = { timeout: 120_000 };
 /** Enough to find seeds. The budget is far longer, so that the clock has no say in what is learnt. */
-const TRAINING = { steps: 110, minutes: "20" };
+const TRAINING = { steps: 200, minutes: "10" };
+const SMALL_NETWORK = "{ detector: sprout, network: { width: 0.25 }, crop: 64, batch: 8 }";
 
 // `.ci/run` names the browser, so these are never skipped there.
 describe.runIf(process.env.CHROMIUM ?? existsSync(CHROMIUM))("in Chromium", () => {
@@ -105,6 +106,7 @@ describe.runIf(process.env.CHROMIUM ?? existsSync(CHROMIUM))("in Chromium", () =
       });
 
       // The training outlives its tab, and saves itself when the server is killed.
+      writeFileSync(join(folder, "plumule-studio/training.yaml"), SMALL_NETWORK);
       await link("Train").click();
       await page.getByLabel("minutes").fill(TRAINING.minutes);
       await button("Start training").click();

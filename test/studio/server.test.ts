@@ -13,7 +13,7 @@ import { join } from "node:path";
 import sharp from "sharp";
 import { expect, onTestFinished, test } from "vitest";
 import { killWhileSaving } from "../../bench/studio/kills.js";
-import { Project, studio } from "../../src/index.js";
+import { Project, studio, trainProject } from "../../src/index.js";
 import { check } from "../../src/workflows/check.js";
 import { folderWith, noise, PHOTO } from "../datasets/files.js";
 import { scoredProject } from "./scored-project.js";
@@ -102,6 +102,11 @@ test("nothing outside the folder is shown or written, by any name or link", asyn
   const dataset = await (await Project.open(root)).dataset();
   expect(dataset.train.map(({ path }) => path)).toEqual([join(root, "a.jpg"), join(root, "c.jpg")]);
   expect(JSON.stringify(dataset)).not.toContain("private");
+  mkdirSync(join(root, "plumule-studio"), { recursive: true });
+  writeFileSync(join(root, "plumule-studio/training.yaml"), "weights: ../../outside/b.safetensors");
+  await expect(trainProject(await Project.open(root), { run: 1 })).rejects.toThrow(
+    /b.safetensors: this lies outside/,
+  );
   rmSync(join(root, "classes.txt"));
   symlinkSync(join(outside, "notes.txt"), join(root, "classes.txt"));
   await expect(Project.open(root)).rejects.toThrow(/classes.txt: this lies outside/);

@@ -1,18 +1,22 @@
 import { existsSync } from "node:fs";
-import { join } from "node:path";
+import { isAbsolute, join } from "node:path";
 import { isLabeled, type Photo } from "../../datasets/dataset.js";
 import { requireSound } from "../../datasets/read.js";
 import { holdOut } from "../../datasets/split.js";
 import { countedDetections } from "../../evaluation/counted.js";
 import { chooseThresholds } from "../../evaluation/thresholds.js";
 import type { Monitored } from "../../files/progress.js";
+import { readSettingsFile } from "../../files/settings-file.js";
 import { groupsOf } from "../../lists/group.js";
 import { originalOf } from "../../photos/series.js";
 import type { Exam } from "../../training/examiner.js";
+import { type RecipeInput, recipeSchema } from "../../training/recipe.js";
 import { warnOfProblems } from "../labeled-photos.js";
+import { parseOptions } from "../options.js";
 import { assignPhotos, type GatheredData } from "../train/gather.js";
 import type { TrainResult } from "../train/results.js";
 import { trainOn } from "../train/train.js";
+import { resolveWeights } from "../train/weights.js";
 import type { ProjectFolder } from "./folder.js";
 import type { Project } from "./project.js";
 import {
@@ -26,6 +30,7 @@ import {
 import { runPath, useModel } from "./runs.js";
 import { LEAST_TO_CHECK } from "./targets.js";
 
+const RECIPE_FILE = "training.yaml";
 const SAMPLES = 4;
 const SAME_DISHES =
   "The photos that it is checked on may show dishes that it also learns from, so its error on other dishes may be larger. Label photos of more dishes for a stricter check.";
@@ -82,6 +87,19 @@ function withPaths(data: Assigned, pathOf: (path: string) => string): Assigned {
   };
 }
 
+/** The settings that `train --config` takes, where the user has written any. */
+async function readRecipe(folder: ProjectFolder): Promise<RecipeInput> {
+  const path = folder.own(RECIPE_FILE);
+  if (!existsSync(path)) return {};
+  const recipe = (await readSettingsFile(path)) as RecipeInput;
+  parseOptions(recipeSchema, recipe, path);
+  for (const key of ["weights", "distillWeights"] as const) {
+    const weights = recipe[key] && resolveWeights(recipe[key], folder.own());
+    if (weights) recipe[key] = isAbsolute(weights) ? folder.confined(weights) : weights;
+  }
+  return recipe;
+}
+
 function samplesOf(folder: ProjectFolder, { photos }: Exam, classes: number): Course["samples"] {
   const thresholds = chooseThresholds(photos, classes);
   return photos.slice(0, SAMPLES).map(({ photo: { path, width, height }, detections, truth }) => ({
@@ -120,7 +138,7 @@ export async function trainProject(
   };
   const resume = existsSync(runPath(folder, run, "run.json"));
   const result = await trainOn(gather, {
-    ...(resume ? { resume } : { data: [folder.root], minutes }),
+    ...(resume ? { resume } : { ...(await readRecipe(folder)), data: [folder.root], minutes }),
     out: runPath(folder, run),
     ...monitor,
     watch(history, exam) {
