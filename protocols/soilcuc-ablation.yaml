@@ -14,7 +14,6 @@ epochs: 100 # the paper's figure was not available to us
 shrink: true
 
 weights: none
-backboneRate: 1 # the same in every row
 augment: { filters: 0.01 } # blur, median blur, grey and CLAHE
 
 fullScale:

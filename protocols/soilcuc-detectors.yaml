@@ -25,7 +25,6 @@ detectors:
   - detector: rtdetr-r18
     fullScale: &rtdetr
       learningRate: 0.0001
-      backboneRate: 1
       weightDecay: 0.0001
       network: { queries: 300, matches: 1 }
   - detector: rtdetr-soilcuc

@@ -41,7 +41,7 @@ def ultralytics():
     load_in_order(model, question["names"], given)
     corners, scores = dense_outputs(model, images)
     _, losses = model.train()(batch_of(images, question["targets"]))
-    return {"boxes": corners, "logits": scores.logit()}, dict(zip(["box", "class", "sides"], losses))
+    return {"boxes": corners, "logits": scores.logit()}, dict(zip(["box", "class", "sides"], losses.values()))
 
 
 PYRAMID = [

@@ -10,14 +10,15 @@ from yolo_model import batch_of, build, dense_outputs, load_in_order
 
 question = json.load(sys.stdin)
 given = load_file(question["given"])
-model = build(question["classes"])
+# In our layout, since that sets the order in which batch normalisation rounds its sums.
+model = build(question["classes"]).to(memory_format=torch.channels_last)
 named = load_in_order(model, question["names"], given)
 trained = {name: tensor for name, tensor in named.items() if tensor.requires_grad}
 
 images = given["images"]
 total, losses = model(batch_of(images, question["targets"]))
 (total.sum() / len(images)).backward()
-expected = {f"gradient.{name}": tensor.grad.clone() for name, tensor in trained.items()}
+expected = {f"gradient.{name}": tensor.grad.clone().contiguous() for name, tensor in trained.items()}
 expected |= {f"statistics.{name}": t.clone() for name, t in named.items() if not t.requires_grad}
 with torch.no_grad():
     expected["boxes"], expected["scores"] = dense_outputs(model, images)
@@ -38,4 +39,4 @@ for kind, make in {
 
 save_file({name: tensor.contiguous() for name, tensor in expected.items()}, question["expected"])
 norms = {name: tensor.grad.norm().item() for name, tensor in trained.items()}
-print(json.dumps({"losses": losses.tolist(), "gradientNorms": norms}))
+print(json.dumps({"losses": [loss.item() for loss in losses.values()], "gradientNorms": norms}))

@@ -40,10 +40,9 @@ export function defaultsFor(detector: DetectorName): FamilyDefaults {
   return /^yolo.*[mlxc]$/.test(detector) ? HEAVY_YOLO : DEFAULTS[familyOf(detector)];
 }
 
-/** Of the learning rate. SoilCuc's deep backbone needs a rate that its transformer could not stand. */
-export function backboneRateShare(detector: DetectorName | undefined, weights = "none"): number {
-  if (weights !== "none") return 0.3;
-  return detector === "rtdetr-soilcuc" ? 4 : 1;
+/** Of the learning rate, for a backbone that starts from `weights`. */
+export function backboneRateShare(weights = "none"): number {
+  return weights === "none" ? 1 : 0.3;
 }
 
 /** Those of another detector's settings that `detector` has too. */

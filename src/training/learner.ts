@@ -94,8 +94,8 @@ export class Learner {
       },
     });
     const backboneShares = Object.entries({
-      "student.backbone.": recipe.backboneRate ?? backboneRateShare(config.name, recipe.weights),
-      "distilled.backbone.": backboneRateShare(plan.distilled?.name, recipe.distillWeights),
+      "student.backbone.": recipe.backboneRate ?? backboneRateShare(recipe.weights),
+      "distilled.backbone.": backboneRateShare(recipe.distillWeights),
     });
     this.#optimizer = new Optimizer(
       new Map([...this.#trainedState()].filter(([, tensor]) => tensor.requiresGrad)),
