@@ -1,7 +1,5 @@
 // Times the built studio in headless Chromium on simulated photos, and kills it while it saves.
-// Usage: npm run build && npx tsx bench/studio.ts [labelling] [review] [kills]; by default all.
-import { rm } from "node:fs/promises";
-import { join } from "node:path";
+// Usage: npm run build && npx tsx bench/studio.ts [opening] [labelling] [review] [kills]; by default all.
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Browser, Page } from "playwright-core";
 import { orderStatistic, rounded } from "../src/lists/numbers.js";
@@ -13,9 +11,9 @@ import { LARGE, SCORED, writeLargeProject, writeScoredProject } from "./studio/p
 const VIEWPORT = { width: 1366, height: 768 };
 const LAUNCHES = 5;
 const STEPS = 20;
-const KILLS = 50;
+const KILLS = 40;
 /** How long the user looks at a photo before asking for the next. */
-const LOOK_MS = 700;
+const LOOK_MS = 500;
 const CROWDED = { photo: "dish0/t99.jpg", boxes: 1000, columns: 32, pitch: 62, side: 44 };
 
 interface Spread {
@@ -26,6 +24,14 @@ interface Spread {
 function spreadOf(milliseconds: number[]): Spread {
   const at = (share: number): number => rounded(orderStatistic(milliseconds, share), 0);
   return { median: at(0.5), p95: at(0.95) };
+}
+
+/** The share of a core that other programs leave free. Timings suffer where it is well under 1. */
+function freeShare(): number {
+  const [startedAt, before] = [performance.now(), process.threadCpuUsage()];
+  while (performance.now() - startedAt < 1000);
+  const { user, system } = process.threadCpuUsage(before);
+  return rounded((user + system) / 1e6, 2);
 }
 
 /** From starting the command to a gallery whose first thumbnail is drawn. */
@@ -97,6 +103,7 @@ async function timeLaunches(browser: Browser, folder: string): Promise<Spread> {
   const times: number[] = [];
   for (let launch = 0; launch < LAUNCHES; launch++)
     times.push(await timeFirstScreen(browser, folder));
+  console.error("First screen:", spreadOf(times));
   return spreadOf(times);
 }
 
@@ -127,7 +134,9 @@ async function timeLabelling(
   await sleep(3 * LOOK_MS);
   const dragFrame = await timeDrag(page, grip, "left");
   const panFrame = await timeDrag(page, grip, "right");
-  return { nextPhoto, farPhoto, save, dragFrame, panFrame };
+  const times = { nextPhoto, farPhoto, save, dragFrame, panFrame };
+  console.error(JSON.stringify(times));
+  return times;
 }
 
 /** Labelling while nothing else runs, while every photo is checked, and while a model trains. */
@@ -157,17 +166,20 @@ async function timeSession(browser: Browser, folder: string): Promise<object> {
 }
 
 const PARTS: Record<string, (folder: string) => Promise<object>> = {
-  async labelling(folder) {
+  async opening(folder) {
     const label = await writeLargeProject(folder);
-    for (let dish = 0; dish < 12; dish++) await label(dish, dish);
     await using browser = await launchBrowser();
     const firstScreen = await timeLaunches(browser, folder);
-    const session = await timeSession(browser, folder);
-    await rm(join(folder, "plumule-studio"), { recursive: true });
     for (let dish = 0; dish < LARGE.dishes; dish++)
       for (let frame = 0; frame < LARGE.frames; frame++) await label(dish, frame);
-    const firstScreenAllLabelled = await timeLaunches(browser, folder);
-    return { ...LARGE, milliseconds: { firstScreen, firstScreenAllLabelled, ...session } };
+    const allLabelled = await timeLaunches(browser, folder);
+    return { ...LARGE, milliseconds: { firstScreen, allLabelled } };
+  },
+
+  async labelling(folder) {
+    await writeLargeProject(folder);
+    await using browser = await launchBrowser();
+    return { ...LARGE, milliseconds: await timeSession(browser, folder) };
   },
 
   /** From sending a verdict to its answer, and on to the statistics that include it. */
@@ -201,7 +213,14 @@ const PARTS: Record<string, (folder: string) => Promise<object>> = {
 
 const asked = process.argv.slice(2);
 for (const name of asked.length > 0 ? asked : Object.keys(PARTS)) {
-  const results = { simulated: true, machine, ...(await inScratchFolder(PARTS[name]!)) };
+  const before = freeShare();
+  const measured = await inScratchFolder(PARTS[name]!);
+  const results = {
+    simulated: true,
+    machine,
+    freeShare: { before, after: freeShare() },
+    ...measured,
+  };
   console.log(name, JSON.stringify(results));
   await addResults("studio", { [name]: results });
 }

@@ -57,13 +57,16 @@ export async function killWhileSaving(
         seeds++;
         tally.corrections++;
       };
+      const startedAt = performance.now();
       await Promise.all([saveLabels(), addSeed()]);
+      const savingMs = performance.now() - startedAt;
       const endings = Promise.allSettled(
         [saveLabels, addSeed].map(async (save) => {
           for (;;) await save();
         }),
       );
-      await sleep(random.uniform(20, 170));
+      // In proportion, so that kills fall in every stage of a save on any computer.
+      await sleep(random.uniform(0, 2 * savingMs));
       await end("SIGKILL");
       // A broken connection, and no refusal.
       for (const ending of await endings)

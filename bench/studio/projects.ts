@@ -15,9 +15,10 @@ import { standInModel } from "../trial/stand-in.js";
 export const LARGE = { dishes: 100, frames: 100, width: 2048, height: 2048 };
 export const SCORED = { dishes: 40, seeds: 50, frames: 48, size: 420 };
 const RENDERED_FRAMES = 4;
+const LABELED = 12;
 const BLANK = { width: 8, height: 8, data: new Uint8Array(8 * 8 * 3).fill(128) };
 
-/** A few frames are rendered, and the others are hard links to them. Gives a way to label them. */
+/** A few frames are rendered, and the others are hard links to them. Gives a way to label more. */
 export async function writeLargeProject(
   folder: string,
 ): Promise<(dish: number, frame: number) => Promise<void>> {
@@ -37,10 +38,12 @@ export async function writeLargeProject(
     }
   }
   await writeFile(join(folder, "classes.txt"), SIMULATED_CLASSES.join("\n"));
-  return (dish, frame) => {
+  const label = (dish: number, frame: number): Promise<void> => {
     const boxes = trueBoxes(plan, series, frame % RENDERED_FRAMES);
     return writeFile(`${stem(dish, frame)}.txt`, formatYolo({ name: "", ...size, boxes }));
   };
+  for (let dish = 0; dish < LABELED; dish++) await label(dish, dish);
+  return label;
 }
 
 /** A time-lapse that is ready to review, scored from true boxes with a detector's faults added. */

@@ -32,27 +32,32 @@ function bestSpelled(paths: string[], name: string): string[] {
   });
 }
 
+interface NameIndex {
+  byName: Map<string, string[]>;
+  byFolderAndName: Map<string, string[]>;
+  folderNames: Set<string | undefined>;
+}
+
 /** Finds the photo that a label file or list means, though the set has moved since it was written. */
 export class PhotoIndex {
   private readonly paths: Set<string>;
   private readonly byWholePath: Map<string, string[]>;
-  private readonly byFolderAndName: Map<string, string[]>;
-  private readonly byName: Map<string, string[]>;
-  private readonly folderNames: Set<string | undefined>;
+  private readonly parts: Map<string, string[]>;
+  /** Made on first use, since labels in their usual places need none of it. */
+  private byNames?: NameIndex;
   private byUploadKey?: Map<string, string[]>;
 
   constructor(
     photos: readonly string[],
     private readonly splits?: SplitNames,
   ) {
-    const parts = new Map(photos.map((path) => [path, looseParts(path)]));
-    const byLast = (count: number): Map<string, string[]> =>
-      Map.groupBy(parts.keys(), (path) => parts.get(path)!.slice(-count).join("/"));
+    this.parts = new Map(photos.map((path) => [path, looseParts(path)]));
     this.paths = new Set(photos);
-    this.byWholePath = byLast(Infinity);
-    this.byFolderAndName = byLast(2);
-    this.byName = byLast(1);
-    this.folderNames = new Set(Array.from(parts.values(), (path) => path.at(-2)));
+    this.byWholePath = this.byLast(Infinity);
+  }
+
+  private byLast(count: number): Map<string, string[]> {
+    return Map.groupBy(this.paths, (path) => this.parts.get(path)!.slice(-count).join("/"));
   }
 
   /** The photo at this absolute path, give or take its extension and `labels` for `images`. */
@@ -65,13 +70,18 @@ export class PhotoIndex {
   find(name: string, from: string): string | undefined {
     const direct = this.at(resolve(dirname(from), name.replaceAll("\\", "/")));
     if (direct) return direct;
+    const { byName, byFolderAndName, folderNames } = (this.byNames ??= {
+      byName: this.byLast(1),
+      byFolderAndName: this.byLast(2),
+      folderNames: new Set(Array.from(this.parts.values(), (path) => path.at(-2))),
+    });
     const parts = looseParts(name);
-    if (!this.byName.has(parts.at(-1)!)) return this.uploadedAs(name);
-    const inFolder = parts.length > 1 && this.byFolderAndName.get(parts.slice(-2).join("/"));
+    if (!byName.has(parts.at(-1)!)) return this.uploadedAs(name);
+    const inFolder = parts.length > 1 && byFolderAndName.get(parts.slice(-2).join("/"));
     // Where the named folder is here without the photo, a namesake elsewhere is another photo.
-    if (!inFolder && parts.length > 1 && this.folderNames.has(parts.at(-2))) return undefined;
+    if (!inFolder && parts.length > 1 && folderNames.has(parts.at(-2))) return undefined;
     const split = this.splits?.ofFile(from);
-    let fitting = (inFolder || this.byName.get(parts.at(-1)!) || []).filter(
+    let fitting = (inFolder || byName.get(parts.at(-1)!) || []).filter(
       (path) => !split || (this.splits!.ofFolder(path) ?? split) === split,
     );
     const backwards = parts.toReversed();
