@@ -1,5 +1,5 @@
 // Times the built studio in headless Chromium on simulated photos, and kills it while it saves.
-// Usage: npm run build && npx tsx bench/studio.ts [opening] [labelling] [review] [kills]; by default all.
+// Usage: npm run build && npx tsx bench/studio.ts [PART ...]; by default all of `PARTS`.
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Browser, Page } from "playwright-core";
 import { orderStatistic, rounded } from "../src/lists/numbers.js";
@@ -103,21 +103,16 @@ async function timeLaunches(browser: Browser, folder: string): Promise<Spread> {
   const times: number[] = [];
   for (let launch = 0; launch < LAUNCHES; launch++)
     times.push(await timeFirstScreen(browser, folder));
-  console.error("First screen:", spreadOf(times));
   return spreadOf(times);
 }
 
-async function timeLabelling(
-  page: Page,
-  { url, call }: Launched,
-  dish: number,
-): Promise<Record<string, Spread>> {
+async function timeLabelling(page: Page, { url, call }: Launched): Promise<Record<string, Spread>> {
   const open = (photo: string): ReturnType<typeof stageOf> =>
     page.goto(`${url}#label=${photo}`).then(() => stageOf(page, LARGE, photo));
-  await open(`dish${dish}/t0.jpg`);
+  await open("dish20/t0.jpg");
   await page.locator(".suggestion").first().waitFor();
   const nextPhoto = await timeSteps(() => timeChange(page));
-  const farPhoto = await timeSteps((at) => timeChange(page, `label=dish${dish + 1 + at}/t50.jpg`));
+  const farPhoto = await timeSteps((at) => timeChange(page, `label=dish${21 + at}/t50.jpg`));
 
   const { photo, columns, pitch, side } = CROWDED;
   const boxes = Array.from({ length: CROWDED.boxes }, (_, at) => {
@@ -134,34 +129,28 @@ async function timeLabelling(
   await sleep(3 * LOOK_MS);
   const dragFrame = await timeDrag(page, grip, "left");
   const panFrame = await timeDrag(page, grip, "right");
-  const times = { nextPhoto, farPhoto, save, dragFrame, panFrame };
-  console.error(JSON.stringify(times));
-  return times;
+  return { nextPhoto, farPhoto, save, dragFrame, panFrame };
 }
 
-/** Labelling while nothing else runs, while every photo is checked, and while a model trains. */
-async function timeSession(browser: Browser, folder: string): Promise<object> {
+/** Labelling in a large project, optionally while every photo is checked or a model trains. */
+async function timeSession(folder: string, job?: "check" | "train"): Promise<object> {
+  await writeLargeProject(folder);
+  await using browser = await launchBrowser();
   const studio = await launchStudio(folder);
-  const page = await browser.newPage({ viewport: VIEWPORT });
-  const timeDuring = async (job: "check" | "train", dish: number): Promise<object> => {
-    const isUnderWay = async (): Promise<boolean> => {
-      const { status, failure, progress } = (await studio.call("state", {})).jobs[job]!;
-      if (status !== "running") throw new Error(failure ?? `The ${job} job ended too soon.`);
-      return job === "check" ? progress !== undefined : progress?.task === "Training";
-    };
-    while (!(await isUnderWay())) await sleep(1000);
-    const times = await timeLabelling(page, studio, dish);
-    await isUnderWay();
-    return times;
+  const isUnderWay = async (): Promise<boolean> => {
+    if (!job) return true;
+    const { status, failure, progress } = (await studio.call("state", {})).jobs[job]!;
+    if (status !== "running") throw new Error(failure ?? `The ${job} job ended too soon.`);
+    return job === "check" ? progress !== undefined : progress?.task === "Training";
   };
   try {
-    const idle = await timeLabelling(page, studio, 12);
-    await studio.call("check", {});
-    const whileChecking = await timeDuring("check", 40);
-    await studio.call("train", { minutes: 10 });
-    return { idle, whileChecking, whileTraining: await timeDuring("train", 70) };
+    if (job) await studio.call(job, { minutes: 10 });
+    while (!(await isUnderWay())) await sleep(1000);
+    const milliseconds = await timeLabelling(await browser.newPage({ viewport: VIEWPORT }), studio);
+    await isUnderWay();
+    return { ...LARGE, milliseconds };
   } finally {
-    await Promise.all([page.close(), studio.end()]);
+    await studio.end();
   }
 }
 
@@ -176,11 +165,9 @@ const PARTS: Record<string, (folder: string) => Promise<object>> = {
     return { ...LARGE, milliseconds: { firstScreen, allLabelled } };
   },
 
-  async labelling(folder) {
-    await writeLargeProject(folder);
-    await using browser = await launchBrowser();
-    return { ...LARGE, milliseconds: await timeSession(browser, folder) };
-  },
+  labelling: (folder) => timeSession(folder),
+  whileChecking: (folder) => timeSession(folder, "check"),
+  whileTraining: (folder) => timeSession(folder, "train"),
 
   /** From sending a verdict to its answer, and on to the statistics that include it. */
   async review(folder) {
