@@ -20,13 +20,17 @@ const plan = planTrial({ ...DISHES, seed: 1, dishesPerDose: (COLUMNS * ROWS) / 4
 const shots = plan.series.map((series, at) => ({ series, frame: at % DISHES.frames }));
 
 async function writeScan(path: string): Promise<void> {
-  const dishes = [];
+  const pixels = Buffer.alloc(width * height * 3);
+  const rowBytes = DISH_SIDE * 3;
   for (const [at, { series, frame }] of shots.entries()) {
     const [left, top] = [(at % COLUMNS) * DISH_SIDE, Math.floor(at / COLUMNS) * DISH_SIDE];
-    dishes.push({ input: await renderFrame(plan, series, frame), left, top });
+    const jpeg = await renderFrame(plan, series, frame);
+    const dish = await sharp(jpeg).raw().toBuffer();
+    for (let row = 0; row < DISH_SIDE; row++)
+      dish.copy(pixels, ((top + row) * width + left) * 3, row * rowBytes, (row + 1) * rowBytes);
   }
-  const blank = sharp({ create: { width, height, channels: 3, background: "grey" } });
-  await blank.composite(dishes).jpeg({ quality: 90 }).toFile(path);
+  const raw = { width, height, channels: 3 } as const;
+  await sharp(pixels, { raw }).jpeg({ quality: 90 }).toFile(path);
 }
 
 async function count(folder: string): Promise<void> {
