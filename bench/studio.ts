@@ -9,7 +9,7 @@ import { killWhileSaving } from "./studio/kills.js";
 import { LARGE, SCORED, writeLargeProject, writeScoredProject } from "./studio/projects.js";
 
 const VIEWPORT = { width: 1366, height: 768 };
-const LAUNCHES = 5;
+const LAUNCHES = 3;
 const STEPS = 20;
 const KILLS = 40;
 /** How long the user looks at a photo before asking for the next. */

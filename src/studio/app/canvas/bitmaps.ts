@@ -1,7 +1,10 @@
 import { pictureAddress, request } from "../server.js";
 
-/** A photo is first shown at this size, and in full once the user zooms past it. */
-export const SIDES = { screen: 1600, full: 8192 };
+/** What the panes beside a photo take of the screen's width. */
+const PANES_PX = 512;
+const stageSide = devicePixelRatio * Math.max(screen.width - PANES_PX, screen.height);
+/** A photo is first shown at a size that fills the stage, and in full once the user zooms past it. */
+export const SIDES = { screen: stageSide <= 1024 ? 1024 : 1600, full: 8192 };
 const KEPT_PIXELS = 80e6;
 
 const kept = new Map<string, { bitmap: Promise<ImageBitmap>; pixels: number }>();
