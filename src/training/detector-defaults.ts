@@ -31,7 +31,7 @@ const DEFAULTS: Record<Family, FamilyDefaults> = {
   "deformable-detr": { learningRate: 3e-4, stepShare: 0.25, crop: WINDOW_CROP },
 };
 
-const HEAVY_YOLO = { ...DEFAULTS.yolo, learningRate: 1.5e-3, stepShare: 0.5 };
+const HEAVY_YOLO = { ...DEFAULTS.yolo, learningRate: 1.5e-3, stepShare: 0.25 };
 
 /** A DETR gets a query for each square of this side in its window. */
 const QUERY_SIDE = 20;
