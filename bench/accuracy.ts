@@ -10,7 +10,7 @@ import { datasetFiles } from "../src/datasets/write.js";
 import { evaluateDetections } from "../src/evaluation/evaluate.js";
 import { evaluate, train } from "../src/index.js";
 import type { Detection } from "../src/boxes/box.js";
-import type { MethodName } from "../src/methods/config.js";
+import type { MethodName } from "../src/methods/names.js";
 import {
   addResults,
   askPeer,

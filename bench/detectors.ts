@@ -5,7 +5,7 @@ import { existsSync } from "node:fs";
 import { rm, stat } from "node:fs/promises";
 import { join } from "node:path";
 import { readDataset } from "../src/datasets/read.js";
-import type { DetectorName } from "../src/detectors/config.js";
+import type { DetectorName } from "../src/detectors/names.js";
 import { type DetectorInfo, evaluate, info, train } from "../src/index.js";
 import { benchPath, dataFolder, machine, readResults, saveResults } from "./harness.js";
 

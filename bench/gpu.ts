@@ -3,7 +3,7 @@
 import { readdir, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { buildDetector } from "../src/detectors/build.js";
-import type { DetectorName } from "../src/detectors/config.js";
+import type { DetectorName } from "../src/detectors/names.js";
 import { train } from "../src/index.js";
 import { predictPhotos } from "../src/inference/predict.js";
 import { orderStatistic, rounded } from "../src/lists/numbers.js";

@@ -3,7 +3,8 @@
 import { join } from "node:path";
 import { ResNet } from "../src/detectors/backbones/resnet.js";
 import { buildDetector } from "../src/detectors/build.js";
-import { type DetectorName, familyOf, resNetDepth, settle } from "../src/detectors/config.js";
+import { familyOf, resNetDepth, settle } from "../src/detectors/config.js";
+import type { DetectorName } from "../src/detectors/names.js";
 import type { Detector } from "../src/detectors/detector.js";
 import type { SetOutput } from "../src/detectors/detr/windowed.js";
 import { FasterRcnn } from "../src/detectors/rcnn/faster-rcnn.js";

@@ -3,7 +3,7 @@ import { writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { InferenceSession, Tensor as OnnxTensor } from "onnxruntime-node";
 import { buildDetector } from "../../src/detectors/build.js";
-import type { DetectorName } from "../../src/detectors/config.js";
+import type { DetectorName } from "../../src/detectors/names.js";
 import type { Detector } from "../../src/detectors/detector.js";
 import { toOnnx } from "../../src/inference/onnx/export.js";
 import { orderStatistic } from "../../src/lists/numbers.js";

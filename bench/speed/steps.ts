@@ -2,7 +2,7 @@
 import { join } from "node:path";
 import { wholeOf } from "../../src/augment/patch.js";
 import { PhotoStore } from "../../src/augment/photo-store.js";
-import type { DetectorName } from "../../src/detectors/config.js";
+import type { DetectorName } from "../../src/detectors/names.js";
 import { train } from "../../src/index.js";
 import { plainPatch } from "../../src/inference/predict.js";
 import { Random } from "../../src/random/random.js";

@@ -1,5 +1,6 @@
 // What each detector offers to methods, known from its name. Nothing here loads the engine.
-import { type DetectorName, type Family, familyOf } from "./config.js";
+import { type Family, familyOf } from "./config.js";
+import type { DetectorName } from "./names.js";
 
 /** `doubt` is a loss that heeds a `TaughtBox`'s doubts. The others are members of `Detector`. */
 export type Capability = "features" | "dense" | "regions" | "doubt";

@@ -2,7 +2,7 @@ import { type Box, byFallingScore, center, type Detection, iou, type Size } from
 import { withoutRepeats } from "../boxes/nms.js";
 import { roundUpSide } from "../detectors/detector.js";
 
-export const TILE_SIDE = 1280;
+export const TILE_SIDE = 1024;
 /** Pixels around an object that the network should see with it. */
 const CONTEXT = 64;
 /** Two tiles place one object's centre a little differently, so both look this far past a seam. */

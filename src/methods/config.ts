@@ -115,7 +115,6 @@ export const methodSchema = z.discriminatedUnion("kind", [
 ]);
 
 export type MethodConfig = z.output<typeof methodSchema>;
-export type MethodName = MethodConfig["kind"];
 export type MeanTeacherConfig = z.output<typeof meanTeacher>;
 export type SoftTeacherConfig = z.output<typeof softTeacher>;
 export type DenseTeacherConfig = z.output<typeof denseTeacher>;
@@ -126,8 +125,6 @@ export type KdSsgdConfig = z.output<typeof kdSsgd>;
 export type CalibrationConfig = Pick<WeedTeacherConfig, keyof typeof calibrating> & {
   cautious?: boolean;
 };
-
-export const methodNames = methodSchema.options.map(({ shape }) => shape.kind.value);
 
 /**
  * For a run that names no method. A teacher that has not mastered the labels, or that is made to

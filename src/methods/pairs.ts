@@ -1,8 +1,9 @@
 // Which methods run on which detectors. Nothing here loads the engine.
 import { type Capability, capabilitiesOf } from "../detectors/capabilities.js";
-import { type DetectorName, detectorNames } from "../detectors/config.js";
+import { type DetectorName, detectorNames } from "../detectors/names.js";
 import { InputError } from "../files/errors.js";
-import { type MethodConfig, type MethodName, methodNames } from "./config.js";
+import type { MethodConfig } from "./config.js";
+import { type MethodName, methodNames } from "./names.js";
 
 /** A method needs all the capabilities of one of its `routes`. */
 const NEEDS: Partial<Record<MethodName, { what: string; routes: Capability[][] }>> = {

@@ -1,7 +1,6 @@
 // What suits each family in a run of minutes. The published values are for days on GPUs.
 import {
   type DetectorConfig,
-  type DetectorName,
   type Family,
   familyOf,
   type Network,
@@ -9,6 +8,7 @@ import {
   settingsOf,
   settle,
 } from "../detectors/config.js";
+import type { DetectorName } from "../detectors/names.js";
 
 export interface FamilyDefaults {
   /** AdamW's peak rate. */

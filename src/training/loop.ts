@@ -21,8 +21,8 @@ import { type Budget, Clock, type ClockReading } from "./schedule.js";
 
 const STRETCHES_IN_RUN = 100;
 const EXAMS_IN_RUN = 10;
-/** Exams are at least this many steps apart, so that they do not dominate a short run. */
-const STEPS_BETWEEN_EXAMS = 100;
+/** So that exams do not dominate a short run. Under a budget of time, either rest is enough. */
+const BETWEEN_EXAMS = { steps: 100, examLengths: 30 };
 const CHECKPOINT_SECONDS = 60;
 /** For writing the model and its report. */
 const CLOSING_SECONDS = 2;
@@ -109,12 +109,19 @@ async function loop(run: Run, best: State): Promise<Outcome> {
   };
   const score = (isThorough?: boolean, detector = learner.average): Promise<Exam> =>
     examiner.examine({ detector, runtime: { ...runtime, ranks } }, isThorough);
+  let examSeconds = 1;
+  const isRested = (): boolean => {
+    const { step = 0, seconds = 0 } = history.exams.at(-1) ?? {};
+    const hasWaited = clock.seconds - seconds >= BETWEEN_EXAMS.examLengths * examSeconds;
+    return clock.steps - step >= BETWEEN_EXAMS.steps || ("seconds" in run.budget && hasWaited);
+  };
   const examine = async (): Promise<Exam | undefined> => {
     const started = clock.seconds;
     const exam = await score();
     const record = { ...moment(), map: exam.map, map50: exam.map50 };
     const closingExams = 1 + (distilled ? 2 : 1) * examiner.thoroughness;
-    clock.reservedSeconds = CLOSING_SECONDS + closingExams * (clock.seconds - started);
+    examSeconds = clock.seconds - started;
+    clock.reservedSeconds = CLOSING_SECONDS + closingExams * examSeconds;
     history.exams.push(record);
     run.watch?.(history, exam);
     if (!deservesKeeping(record, history, examiner.unseen)) return undefined;
@@ -165,8 +172,7 @@ async function loop(run: Run, best: State): Promise<Outcome> {
     if (endsStretch && !means.isEmpty)
       history.stretches.push({ ...moment(), ...means.take(), tally: log.take() });
     if (endsStretch) run.watch?.(history);
-    const isRested = clock.steps - (history.exams.at(-1)?.step ?? 0) >= STEPS_BETWEEN_EXAMS;
-    if (crosses(progress, clock.progress, EXAMS_IN_RUN) && clock.progress < 1 && isRested)
+    if (crosses(progress, clock.progress, EXAMS_IN_RUN) && clock.progress < 1 && isRested())
       await examine();
     const isSaveDue = clock.seconds - savedAt >= CHECKPOINT_SECONDS && learner.unreadSteps === 0;
     if (isSaveDue && clock.progress < 1) {

@@ -1,5 +1,6 @@
 import { z } from "zod";
-import { detectorNames, type DetectorName, networkSchema } from "../detectors/config.js";
+import { networkSchema } from "../detectors/config.js";
+import { detectorNames, type DetectorName } from "../detectors/names.js";
 import { type MethodConfig, methodSchema } from "../methods/config.js";
 import { optimizerKinds } from "../nn/optimizer.js";
 

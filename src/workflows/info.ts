@@ -1,13 +1,14 @@
 import { existsSync } from "node:fs";
 import { z } from "zod";
 import { buildDetector } from "../detectors/build.js";
-import { type DetectorConfig, type DetectorName, detectorNames } from "../detectors/config.js";
+import type { DetectorConfig } from "../detectors/config.js";
+import { type DetectorName, detectorNames } from "../detectors/names.js";
 import { roundUpSide } from "../detectors/detector.js";
 import { InputError } from "../files/errors.js";
 import type { Monitored } from "../files/progress.js";
 import { gigaflops } from "../inference/cost.js";
 import { type ModelCard, readModelCard } from "../inference/model-card.js";
-import { type MethodName, methodNames } from "../methods/config.js";
+import { type MethodName, methodNames } from "../methods/names.js";
 import { startEngine } from "../tensor/engine.js";
 import { parseOptions } from "./options.js";
 

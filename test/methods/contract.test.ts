@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { beforeAll, describe, expect, it } from "vitest";
 import type { Detector } from "../../src/detectors/detector.js";
-import { methodNames } from "../../src/methods/config.js";
+import { methodNames } from "../../src/methods/names.js";
 import { liveTensors } from "../../src/tensor/tensor.js";
 import type { TrainingData } from "../../src/training/plan.js";
 import type { RecipeInput } from "../../src/training/recipe.js";

@@ -1,6 +1,6 @@
 import type { Command } from "commander";
-import { detectorNames } from "../../detectors/config.js";
-import { methodNames } from "../../methods/config.js";
+import { detectorNames } from "../../detectors/names.js";
+import { methodNames } from "../../methods/names.js";
 import { counted, fixed } from "../../report/format.js";
 import type { TrainOptions } from "../../workflows/train/options.js";
 import type { TrainResult } from "../../workflows/train/results.js";

@@ -1,7 +1,7 @@
 // What an experiment's file may hold.
 import { z } from "zod";
-import type { DetectorName } from "../../detectors/config.js";
-import type { MethodName } from "../../methods/config.js";
+import type { DetectorName } from "../../detectors/names.js";
+import type { MethodName } from "../../methods/names.js";
 import { type RecipeInput, recipeSchema } from "../../training/recipe.js";
 
 const MOST_LEVELS = 100;
