@@ -113,7 +113,10 @@ async function loop(run: Run, best: State): Promise<Outcome> {
   const isRested = (): boolean => {
     const { step = 0, seconds = 0 } = history.exams.at(-1) ?? {};
     const hasWaited = clock.seconds - seconds >= BETWEEN_EXAMS.examLengths * examSeconds;
-    return clock.steps - step >= BETWEEN_EXAMS.steps || ("seconds" in run.budget && hasWaited);
+    return (
+      clock.steps - step >= BETWEEN_EXAMS.steps ||
+      ("seconds" in run.budget && ranks.gather(hasWaited).every(Boolean))
+    );
   };
   const examine = async (): Promise<Exam | undefined> => {
     const started = clock.seconds;
