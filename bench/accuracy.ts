@@ -1,4 +1,4 @@
-// Trains on a public set's listed labels with `--val none`, and scores on its validation photos.
+// Trains YOLOv8n from random weights on a public set, with `--val none`, and scores its validation photos.
 // Usage: tsx bench/accuracy.ts [SET-PERCENT/TRAINER/SEED ...]; by default, every case below.
 // A case that bench/results/accuracy.json already holds is skipped, so a sweep resumes.
 import { join } from "node:path";
@@ -46,6 +46,7 @@ async function runPlumule({ trainer, data, ...options }: Case): Promise<object> 
   const { model, steps, seconds, recipe } = await train({
     ...options,
     data: [data],
+    detector: "yolov8n",
     method,
     val: "none",
     minutes: MINUTES,

@@ -11,8 +11,8 @@ import { benchPath, dataFolder, machine, readResults, saveResults } from "./harn
 
 // prettier-ignore
 const CASES = [
-  "yolov8n:2", "yolov5n:4", "yolo11n:2", "yolo12n:4", "yolov9c:6",
-  "fcos-r18:2", "faster-rcnn-r18:2", "rtdetr-r18:12", "rtdetr-soilcuc:12", "deformable-detr:16",
+  "sprout:2", "yolov8n:2", "yolov5n:3", "yolo11n:2", "yolo12n:4", "yolov9c:20",
+  "fcos-r18:2", "faster-rcnn-r18:2", "rtdetr-r18:13", "rtdetr-soilcuc:20", "deformable-detr:16",
 ];
 const data = join(dataFolder, "pollen");
 const runOf = (name: string): string => benchPath(`../runs/bench-detectors/${name}`);
