@@ -1,31 +1,32 @@
 // Trains detectors at their defaults on all of pollen's labels and scores each; then times them all.
 // Usage: tsx bench/detectors.ts [NAME:MINUTES ... | speed]; by default, every case and then speed.
 // A case that bench/results/detectors.json already holds is skipped, so a sweep resumes.
-import { existsSync } from "node:fs";
-import { rm, stat } from "node:fs/promises";
-import { join } from "node:path";
-import { readDataset } from "../src/datasets/read.js";
+import { stat } from "node:fs/promises";
+import { buildDetector } from "../src/detectors/build.js";
 import type { DetectorName } from "../src/detectors/names.js";
 import { type DetectorInfo, evaluate, info, train } from "../src/index.js";
-import { benchPath, dataFolder, machine, readResults, saveResults } from "./harness.js";
+import { noGrad } from "../src/tensor/autograd.js";
+import { startEngine } from "../src/tensor/engine.js";
+import { zeros } from "../src/tensor/operators.generated.js";
+import { chooseRuntime } from "../src/tensor/runtime.js";
+import { completeRecipe, planTraining } from "../src/training/plan.js";
+import { recipeSchema } from "../src/training/recipe.js";
+import { gatherData } from "../src/workflows/train/gather.js";
+import { addResults, dataFolder, inScratchFolder, machine, readResults } from "./harness.js";
+import { medianMs } from "./speed/contest.js";
 
 // prettier-ignore
 const CASES = [
   "sprout:2", "yolov8n:2", "yolov5n:3", "yolo11n:2", "yolo12n:4", "yolov9c:20",
   "fcos-r18:2", "faster-rcnn-r18:2", "rtdetr-r18:13", "rtdetr-soilcuc:20", "deformable-detr:16",
 ];
-const data = join(dataFolder, "pollen");
-const runOf = (name: string): string => benchPath(`../runs/bench-detectors/${name}`);
+const data = `${dataFolder}/pollen`;
 
-async function record(name: string, figures: object): Promise<void> {
-  console.log(name, JSON.stringify(figures));
-  const results = await readResults<object>("detectors");
-  await saveResults("detectors", { ...results, [name]: { ...results[name], ...figures, machine } });
-}
-
-async function trainAndScore(detector: DetectorName, minutes: number): Promise<object> {
-  const out = runOf(detector);
-  await rm(out, { recursive: true, force: true });
+async function trainAndScore(
+  detector: DetectorName,
+  minutes: number,
+  out: string,
+): Promise<object> {
   const { model, steps, recipe } = await train({
     ...{ data: [data], out, detector, minutes },
     ...{ method: "supervised", val: "none" },
@@ -34,41 +35,35 @@ async function trainAndScore(detector: DetectorName, minutes: number): Promise<o
   const { parameters, gflops } = (await info({ subject: model })) as DetectorInfo;
   const megabytes = (await stat(model)).size / 1e6;
   const { size, weights } = recipe;
-  return { minutes, steps, size, weights, map50, map, parameters, gflops, megabytes };
+  return { minutes, steps, size, weights, map50, map, parameters, gflops, megabytes, machine };
 }
 
-/** Over about five seconds from the first photos' results, so that loading does not count. */
-async function photosPerSecond(model: string, photos: number): Promise<number> {
-  const marks: { fraction: number; ms: number }[] = [];
-  const enough = new AbortController();
-  await evaluate({
-    model,
-    data,
-    signal: enough.signal,
-    onProgress: (event) => {
-      if (event.kind !== "progress") return;
-      marks.push({ fraction: event.fraction, ms: performance.now() });
-      if (performance.now() - marks[0]!.ms > 5000) enough.abort();
-    },
-  }).catch((error: unknown) => {
-    if (!enough.signal.aborted) throw error;
+/** Each network alone, on one photo at the size that training chooses. Its weights do not matter. */
+async function photosPerSecond(): Promise<object> {
+  await startEngine();
+  const runtime = chooseRuntime({ device: "cpu" });
+  const photos = await gatherData({ data: [data], unlabeled: [], val: "none" }, 0, console.error);
+  const rates = CASES.map((each) => {
+    const given = recipeSchema.parse({ detector: each.split(":")[0] });
+    const { detector: config, recipe } = planTraining(completeRecipe(given, photos, "cpu"), photos);
+    const detector = buildDetector(config).place(runtime).setTraining(false).fuse();
+    const milliseconds = noGrad(() => {
+      const pixels = zeros([1, recipe.size, recipe.size, 3]).uniform_().cast(runtime.dtype);
+      const image = pixels.permute([0, 3, 1, 2]);
+      return medianMs(3, () => noGrad(() => void detector.candidates(detector.forward(image))));
+    });
+    detector.dispose();
+    return [config.name, 1000 / milliseconds] as const;
   });
-  const [first, last] = [marks[0]!, marks.at(-1)!];
-  return (1000 * photos * (last.fraction - first.fraction)) / (last.ms - first.ms);
-}
-
-async function timeAll(): Promise<void> {
-  const photos = (await readDataset(data)).val.length;
-  for (const name of CASES.map((each) => each.split(":")[0]!)) {
-    const model = join(runOf(name), "model.safetensors");
-    if (!existsSync(model)) continue;
-    await record(name, { photosPerSecond: await photosPerSecond(model, photos) });
-  }
+  return { ...Object.fromEntries(rates), machine };
 }
 
 for (const each of process.argv.length > 2 ? process.argv.slice(2) : [...CASES, "speed"]) {
   const [name, minutes] = each.split(":") as [DetectorName, string];
-  if (each === "speed") await timeAll();
-  else if (!(name in (await readResults("detectors"))))
-    await record(name, await trainAndScore(name, Number(minutes)));
+  if (each !== "speed" && name in (await readResults("detectors"))) continue;
+  const figures = await (each === "speed"
+    ? photosPerSecond()
+    : inScratchFolder((out) => trainAndScore(name, Number(minutes), out)));
+  console.log(name, JSON.stringify(figures));
+  await addResults("detectors", { [name]: figures });
 }

@@ -16,7 +16,7 @@ import { photoSize } from "../src/photos/decode.js";
 import { frameNumber } from "../src/photos/series.js";
 import { planTrial } from "../src/simulate/plan.js";
 import { writeTrial } from "../src/simulate/write.js";
-import { dataFolder, inScratchFolder, machine, readResults, saveResults } from "./harness.js";
+import { addResults, dataFolder, inScratchFolder, machine } from "./harness.js";
 import maizeLabels from "./trial/maize-labels.json" with { type: "json" };
 import { seedErrors } from "./trial/seed-errors.js";
 
@@ -221,8 +221,7 @@ if (!run) throw new Error("Name one case: millet, maize, simulated or soy.");
 const measured = await (flags.keep ? run(flags.keep) : inScratchFolder(run));
 console.log(JSON.stringify(measured));
 if (!flags.model) {
-  await saveResults("trial-accuracy", {
-    ...(await readResults("trial-accuracy")),
+  await addResults("trial-accuracy", {
     [flags.frames ? `${name} ${flags.frames}` : name]: { ...measured, minutes, machine },
   });
 }
