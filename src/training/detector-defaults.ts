@@ -31,7 +31,8 @@ const DEFAULTS: Record<Family, FamilyDefaults> = {
   "deformable-detr": { learningRate: 3e-4, stepShare: 0.25, crop: WINDOW_CROP },
 };
 
-const HEAVY_YOLO = { ...DEFAULTS.yolo, learningRate: 1.5e-3, stepShare: 0.25 };
+/** At the small ones' rate, a wide and deep YOLO stalls. */
+const HEAVY_YOLO = { ...DEFAULTS.yolo, learningRate: 5e-4, stepShare: 0.5 };
 
 /** A DETR gets a query for each square of this side in its window. */
 const QUERY_SIDE = 20;
