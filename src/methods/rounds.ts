@@ -1,7 +1,7 @@
 // Labelling in rounds, by test-time augmentation and weighted boxes fusion at calibrated thresholds.
 //
-// Four views cost the teacher as much as a training pass costs the student, so windows of photos are
-// labelled, and each gives several crops. Calibration uses the round's own detections.
+// Four views cost the teacher as much as a training pass costs the student, so photos are labelled
+// whole, and each gives several crops. Calibration uses the round's own detections.
 import { wholeOf } from "../augment/patch.js";
 import {
   type Augmentation,
@@ -10,7 +10,6 @@ import {
   type TrainingView,
 } from "../augment/training-views.js";
 import { area } from "../boxes/box.js";
-import { roundUpSide } from "../detectors/detector.js";
 import type { Random } from "../random/random.js";
 import { calibrate, densities, DOUBTFUL_SCORE, pseudoLabels } from "./calibration.js";
 import type { CalibrationConfig } from "./config.js";
@@ -19,6 +18,7 @@ import { type Look, sight } from "./sightings.js";
 
 /** WeedTeacher calibrates in each of its 36 epochs. Long runs here do so more often. */
 const ROUNDS_IN_RUN = 36;
+const LEAST_ROUNDS = 10;
 const ROUND_STEPS = { least: 4, most: 100 };
 const LEAST_PHOTOS = 8;
 /** How often, on average, the student sees a pixel that the teacher has labelled. */
@@ -77,20 +77,22 @@ export class Rounds {
     const { context, settings } = this;
     const [steps, look] = [roundSteps(plannedSteps), this.look(random)];
     const photos = random.shuffled(context.unlabeled);
-    const pixels = (steps * this.viewCount * context.viewSide ** 2) / REUSE;
-    // A short round takes smaller windows rather than fewer photos.
-    const windowSide = bounded(roundUpSide(Math.sqrt(pixels / LEAST_PHOTOS)), {
-      least: 2 * context.viewSide,
-      most: look.windowSide,
+    const windowArea = Math.min(area(wholeOf(photos[0]!)), look.windowSide ** 2);
+    const stepsForPhoto = (REUSE * windowArea) / (this.viewCount * context.viewSide ** 2);
+    const wanted = bounded(steps / stepsForPhoto, {
+      least: LEAST_PHOTOS,
+      most: settings.mostPhotos,
     });
-    const windowArea = Math.min(area(wholeOf(photos[0]!)), windowSide ** 2);
-    const wanted = bounded(pixels / windowArea, { least: LEAST_PHOTOS, most: settings.mostPhotos });
     const sightings = await sight(context, photos.slice(0, wanted), {
       ...look,
-      windowSide,
       views: settings.flips,
     });
-    this.current = { ...this.current, until: index + steps };
+    // A short run has longer rounds, rather than label more than it can learn from.
+    const length = bounded(sightings.length * stepsForPhoto, {
+      least: steps,
+      most: Math.max(steps, plannedSteps / LEAST_ROUNDS),
+    });
+    this.current = { ...this.current, until: index + length };
     if (sightings.length === 0) return;
     const thresholds = calibrate(sightings, this.#labeledDensities, settings);
     this.current.sources = sightings.map(({ photo, region, views }) => ({
