@@ -25,7 +25,7 @@ def coco_of(Coco, photos, key, class_count):
 
 
 def uncapped(run):
-    run.params.maxDets = [10**9]
+    run.params.maxDets = [max(map(len, run.cocoDt.imgToAnns.values()), default=1)]
     run.params.areaRng = run.params.areaRng[:1]
     run.evaluate()
     run.accumulate()
