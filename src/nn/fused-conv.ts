@@ -1,10 +1,12 @@
 import { noGrad } from "../tensor/autograd.js";
 import { isRecording } from "../tensor/bridge.js";
 import { oneDnnRuns } from "../tensor/runtime.js";
+import { scope } from "../tensor/scope.js";
 import type { Tensor } from "../tensor/tensor.js";
 import { ByteMap } from "./byte-map.js";
 import { int8Kernel } from "./int8-conv.js";
 import { RangedLayer } from "./ranges.js";
+import { suitsWinograd, winograd, winogradKernel } from "./winograd.js";
 
 /** How a convolution walks its input, as [vertical, horizontal]. */
 export interface ConvGeometry {
@@ -28,6 +30,7 @@ function activate(x: Tensor, activation: Activation): Tensor {
 
 /** Computes in the type of `x`; gradients return to the float32 weights through the cast. */
 export function convolve(x: Tensor, { weight, bias }: ConvWeights, geometry: ConvGeometry): Tensor {
+  if (suitsWinograd(x, weight.shape, geometry)) return winograd(x, winogradKernel(weight), bias);
   return x.conv2d(weight.cast(x.dtype), { bias: bias?.cast(x.dtype), ...geometry });
 }
 
@@ -42,6 +45,7 @@ export abstract class FusableConv extends RangedLayer {
   protected readonly givesBytes: boolean;
   #kernels: Map<string, Kernel> | undefined;
   #owned: Tensor[] = [];
+  #kernelShape: readonly number[] | undefined;
 
   constructor(
     readonly geometry: ConvGeometry,
@@ -60,12 +64,20 @@ export abstract class FusableConv extends RangedLayer {
   forward(x: Tensor): Tensor {
     if (!this.#kernels) return activate(this.unfused(x), this.activation);
     const isPacked = x.device === "cpu" && !isRecording();
-    const key = x instanceof ByteMap ? [...new Set(x.steps)].join() : `${x.dtype} ${isPacked}`;
+    const key =
+      x instanceof ByteMap
+        ? [...new Set(x.steps)].join()
+        : `${x.dtype} ${isPacked} ${this.#isTiled(x)}`;
     const y = this.#kernels.getOrInsertComputed(key, () =>
       noGrad(() => this.#kernelFor(x, isPacked)),
     )(x);
     this.watch?.(x, y);
     return y;
+  }
+
+  #isTiled(x: Tensor): boolean {
+    this.#kernelShape ??= noGrad(() => this.folded().weight.shape);
+    return suitsWinograd(x, this.#kernelShape, this.geometry, { isPrepared: true });
   }
 
   #own(tensor: Tensor): Tensor {
@@ -87,6 +99,10 @@ export abstract class FusableConv extends RangedLayer {
     if (range) {
       const conv = { weight, bias, ...geometry, range, activation: name, givesBytes };
       return int8Kernel(conv, sample, (tensor) => this.#own(tensor));
+    }
+    if (this.#isTiled(sample)) {
+      const kernel = this.#own(winogradKernel(weight));
+      return (x) => scope(() => activate(winograd(x, kernel, bias), activation));
     }
     const packed = this.#own(weight.packConvWeight({ ...geometry, inputSize: sample.shape }));
     const { padding, stride, dilation, groups } = geometry;
