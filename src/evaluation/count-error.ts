@@ -1,4 +1,5 @@
-import { sum, meanOfDefined } from "../lists/numbers.js";
+import { meanOfDefined, sum, sumOf } from "../lists/numbers.js";
+import { type Interval, jackknifeInterval } from "./jackknife.js";
 
 /** One photo's objects by class, as labelled and as counted. */
 export interface PhotoCounts {
@@ -14,6 +15,8 @@ export interface CountAgreement {
   meanAbsoluteError: number | null;
   /** Counted minus true, in objects per photo. */
   bias: number | null;
+  /** For the total's error as a percentage of the truth. A stored model's check may lack it. */
+  interval?: Interval | null;
 }
 
 /** In percentage points. */
@@ -22,6 +25,7 @@ export interface GerminationError {
   countedPercent: number | null;
   /** Counted minus true, over all photos together. */
   error: number | null;
+  interval?: Interval | null;
   /** Over the photos that hold seeds. Where none was counted, the count says 0%. */
   meanAbsoluteError: number | null;
 }
@@ -39,14 +43,18 @@ function agreement(photos: PhotoCounts[], count: (byClass: number[]) => number):
     counted: sum(photos.map(({ counted }) => count(counted))),
     meanAbsoluteError: meanOfDefined(errors.map(Math.abs)),
     bias: meanOfDefined(errors),
+    interval: jackknifeInterval(
+      photos.map(({ truth, counted }) => [count(counted), count(truth)]),
+      (counted, truth) => 100 * (counted / truth - 1),
+    ),
   };
 }
 
 function germinationError(photos: PhotoCounts[], germinated: readonly number[]): GerminationError {
+  const sprouted = (byClass: number[]): number => sumOf(germinated, (id) => byClass[id]!);
   const percent = (counts: number[][]): number | null => {
-    const seeds = sum(counts.map(sum));
-    const sprouted = sum(counts.flatMap((byClass) => germinated.map((id) => byClass[id]!)));
-    return seeds > 0 ? (100 * sprouted) / seeds : null;
+    const seeds = sumOf(counts, sum);
+    return seeds > 0 ? (100 * sumOf(counts, sprouted)) / seeds : null;
   };
   const truthPercent = percent(photos.map(({ truth }) => truth));
   const countedPercent = percent(photos.map(({ counted }) => counted));
@@ -58,6 +66,13 @@ function germinationError(photos: PhotoCounts[], germinated: readonly number[]):
     truthPercent,
     countedPercent,
     error: truthPercent === null || countedPercent === null ? null : countedPercent - truthPercent,
+    interval: jackknifeInterval(
+      photos.map(({ truth, counted }) =>
+        [counted, truth].flatMap((each) => [sprouted(each), sum(each)]),
+      ),
+      (counted, allCounted, labeled, allLabeled) =>
+        100 * (counted / allCounted - labeled / allLabeled),
+    ),
     meanAbsoluteError: meanOfDefined(errors),
   };
 }

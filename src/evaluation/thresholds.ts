@@ -1,4 +1,4 @@
-import { sum } from "../lists/numbers.js";
+import { smallest, sum } from "../lists/numbers.js";
 import { countedDetections } from "./counted.js";
 import { FOUND_IOU, IGNORED, matchDetections, type ScoredPhoto } from "./matching.js";
 
@@ -9,6 +9,8 @@ const CANDIDATES = Array.from({ length: 94 }, (_, at) => (at + 2) / 100);
 const BIAS_WEIGHT = 0.25;
 /** Thresholds within this of the best merit are as good as it. */
 const PLATEAU = 0.01;
+/** Counts within this share of the objects are as good as each other. */
+const COUNT_SLACK = 0.01;
 /** A class with this many objects trusts its own curve as much as that of all classes together. */
 const PRIOR_OBJECTS = 10;
 /**
@@ -35,10 +37,14 @@ function merits({ objects, counted, right }: Tally): number[] {
   );
 }
 
-function middleOfPlateau(merit: number[]): number {
+/** Of the thresholds with about the best merit, the middle one of those that count about best. */
+function middleOfPlateau(merit: number[], { objects, counted }: Tally): number {
   const best = Math.max(...merit);
-  const good = CANDIDATES.filter((_, at) => merit[at]! >= best - PLATEAU);
-  return good[good.length >> 1]!;
+  const good = [...CANDIDATES.keys()].filter((at) => merit[at]! >= best - PLATEAU);
+  const miss = (at: number): number => Math.abs(counted[at]! - objects);
+  const tolerated = smallest(good, miss) + Math.max(1, COUNT_SLACK * objects);
+  const fair = good.filter((at) => miss(at) <= tolerated);
+  return CANDIDATES[fair[fair.length >> 1]!]!;
 }
 
 /** For each class, the score threshold with the best F1, leaning towards unbiased counts. */
@@ -67,6 +73,6 @@ export function chooseThresholds(photos: readonly ScoredPhoto[], classCount: num
     // A class that was never found has a curve that only rewards false detections.
     const trust = tally.right[0] === 0 ? 0 : tally.objects / (tally.objects + PRIOR_OBJECTS);
     const blended = merits(tally).map((own, at) => trust * own + (1 - trust) * shared[at]!);
-    return Math.max(middleOfPlateau(blended), LEAST_SHARE * middleOfPlateau(shared));
+    return Math.max(middleOfPlateau(blended, tally), LEAST_SHARE * middleOfPlateau(shared, pooled));
   });
 }

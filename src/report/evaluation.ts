@@ -1,5 +1,6 @@
 import type { Evaluation } from "../evaluation/evaluate.js";
 import type { Thresholds } from "../evaluation/counted.js";
+import type { Interval } from "../evaluation/jackknife.js";
 import { counted, fixed } from "./format.js";
 
 export type TextRows = string[][];
@@ -33,23 +34,36 @@ export function confusionRows({ confusion: { labels, matrix } }: Evaluation): Te
   ];
 }
 
+/** To follow a count or a percentage beside its truth; empty without an interval. */
+export function errorRange(interval: Interval | null | undefined, unit: string): string {
+  if (!interval) return "";
+  const [low, high] = interval.map((end) => `${end > 0 ? "+" : ""}${fixed(end)}`);
+  return ` (95% interval of the error: ${low} to ${high}${unit})`;
+}
+
+export function countSentence({ countError }: Evaluation): string {
+  const { counted: found, truth, meanAbsoluteError, interval } = countError;
+  return (
+    `The model counts ${counted(found, "object")} where there are ${truth.toLocaleString("en")}${errorRange(interval, "%")}; ` +
+    `a single photo is off by ${fixed(meanAbsoluteError)} on average.`
+  );
+}
+
 export function germinationSentence({
   countError: { germination },
 }: Evaluation): string | undefined {
   if (germination?.error == null) return undefined;
-  const { countedPercent, truthPercent, meanAbsoluteError } = germination;
+  const { countedPercent, truthPercent, meanAbsoluteError, interval } = germination;
   return (
-    `Germination is counted as ${fixed(countedPercent)}% where the labels give ${fixed(truthPercent)}%; ` +
+    `Germination is counted as ${fixed(countedPercent)}% where the labels give ${fixed(truthPercent)}%${errorRange(interval, " points")}; ` +
     `a single photo is off by ${fixed(meanAbsoluteError)} points on average.`
   );
 }
 
 /** How far off a model's counts are on photos that it did not learn from. */
 export function checkedFinding(photos: number, evaluation: Evaluation): string[] {
-  const { counted: found, truth, meanAbsoluteError } = evaluation.countError;
   return [
-    `On ${counted(photos, "photo")} that it did not learn from, the model counts ${counted(found, "object")} ` +
-      `where there are ${truth.toLocaleString("en")}, and is off by ${fixed(meanAbsoluteError)} in a photo on average.`,
+    `Checked on ${counted(photos, "photo")} that it did not learn from. ${countSentence(evaluation)}`,
     germinationSentence(evaluation) ?? "",
   ].filter(Boolean);
 }

@@ -2,6 +2,9 @@ import { expect, test } from "vitest";
 import { chooseSizeThresholds } from "../../src/evaluation/size-thresholds.js";
 import { SCENE_KINDS, scenes } from "../../bench/parity/scenes.js";
 import parity from "../../bench/results/parity-eval.json" with { type: "json" };
+import { countError } from "../../src/evaluation/count-error.js";
+import { jackknifeInterval } from "../../src/evaluation/jackknife.js";
+import { Random } from "../../src/random/random.js";
 import { countedDetections } from "../../src/evaluation/counted.js";
 import { evaluateDetections } from "../../src/evaluation/evaluate.js";
 import { chooseThresholds } from "../../src/evaluation/thresholds.js";
@@ -136,4 +139,49 @@ test("large objects that score low get a threshold of their own, and are counted
   const photos = photosWith(0.3);
   const rule = { thresholds: [0.5], sizeThresholds: chooseSizeThresholds(photos, [0.5]) };
   expect(countedDetections(photos[0].detections, rule).map(({ x1 }) => x1)).toEqual([0, 20]);
+});
+
+test("of equally good thresholds, one that counts right is chosen", () => {
+  // From 0.2 to 0.6 every other box is false, so F1 is flat while the count runs from 120 to 80.
+  const detections = Array.from({ length: 120 }, (_, rank) => {
+    const isFaint = rank >= 80;
+    const isFalse = isFaint && rank % 2 === 1;
+    return at(isFalse ? 200 + rank : rank, 0, isFaint ? 0.6 - (rank - 80) / 100 : 0.9);
+  });
+  const truth = detections.filter(({ x1 }) => x1 < 4000).map(({ x1 }) => at(x1 / 20, 0));
+  const photos = [{ truth, detections }];
+  const thresholds = chooseThresholds(photos, 1);
+  const { counted } = evaluateDetections(photos, { classes: ["seed"], thresholds }).countError;
+  expect(Math.abs(counted - 100)).toBeLessThanOrEqual(1);
+});
+
+test("the interval of a mean by the jackknife is Student's", () => {
+  // A mean of 5 and a standard deviation of 3, with t = 2.776 from the tables.
+  const rows = [2, 4, 4, 5, 10].map((value) => [value, 1]);
+  expect(jackknifeInterval(rows, (total, count) => total / count)).toEqual(
+    [1.275, 8.725].map((end) => expect.closeTo(end, 3)),
+  );
+  expect(jackknifeInterval(rows.slice(1), (total, count) => total / count)).toBeNull();
+});
+
+test("the intervals of the counting errors cover the true errors", () => {
+  const random = new Random("coverage");
+  // Half of the seeds have germinated. A fifth of those are miscalled, and a tenth of all missed.
+  const photo = () => {
+    const counts = { truth: [0, 0], counted: [0, 0] };
+    for (let seeds = 2 + random.integer(20); seeds > 0; seeds--) {
+      const classId = random.integer(2);
+      counts.truth[classId]++;
+      if (!random.chance(0.1)) counts.counted[random.chance(0.2) ? 0 : classId]++;
+    }
+    return counts;
+  };
+  const errors = Array.from({ length: 600 }, () =>
+    countError(Array.from({ length: 15 }, photo), ["a", "b"], [1]),
+  );
+  for (const intervals of [errors, errors.map(({ germination }) => germination)]) {
+    const covered = intervals.filter(({ interval: [low, high] }) => low < -10 && -10 < high);
+    expect(covered.length / 600).toBeGreaterThan(0.92);
+    expect(covered.length / 600).toBeLessThan(0.98);
+  }
 });

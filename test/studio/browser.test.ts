@@ -141,7 +141,7 @@ describe.runIf(process.env.CHROMIUM ?? existsSync(CHROMIUM))("in Chromium", () =
       await page.getByText(/(s|min) left/).waitFor();
       await button("Stop").click();
       await page
-        .getByText(/On 1 photo that it did not learn from, the model counts \d+ objects/)
+        .getByText(/on 1 photo that it did not learn from. The model counts \d+ objects/)
         .waitFor();
       expect(steps()).toBeGreaterThan(stepsAtKill);
       await page.locator(".samples rect").first().waitFor();

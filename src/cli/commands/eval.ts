@@ -1,5 +1,10 @@
 import type { Command } from "commander";
-import { confusionRows, germinationSentence, scoreRows } from "../../report/evaluation.js";
+import {
+  confusionRows,
+  countSentence,
+  germinationSentence,
+  scoreRows,
+} from "../../report/evaluation.js";
 import { counted, fixed } from "../../report/format.js";
 import type { EvaluateOptions, EvaluateResult } from "../../workflows/evaluate.js";
 import { toList } from "../arguments.js";
@@ -12,6 +17,7 @@ function describeEvaluation(result: EvaluateResult): string {
     `On ${photos}: mAP50 ${fixed(result.map50, 3)}, mAP ${fixed(result.map, 3)}`,
     textTable(scoreRows(result)),
     textTable(confusionRows(result)),
+    countSentence(result),
     germinationSentence(result),
   ]
     .filter(Boolean)

@@ -2,6 +2,7 @@ import type { CountAgreement } from "../../evaluation/count-error.js";
 import type { Evaluation } from "../../evaluation/evaluate.js";
 import { sumOf } from "../../lists/numbers.js";
 import { dataTable, note, paragraph, warning } from "../blocks.js";
+import { errorRange } from "../evaluation.js";
 import { counted, fixed } from "../format.js";
 import type { Section } from "../page.js";
 
@@ -31,7 +32,7 @@ export function modelErrorSection(
     title,
     body: [
       paragraph([
-        `On ${counted(check.photos, "labelled photo")} that it did not learn from, the model counted ${countError.counted} objects where the labels have ${countError.truth} (mAP50 ${fixed(map50, 2)}).`,
+        `On ${counted(check.photos, "labelled photo")} that it did not learn from, the model counted ${countError.counted} objects where the labels have ${countError.truth}${errorRange(countError.interval, "%")}, with an mAP50 of ${fixed(map50, 2)}.`,
         sprouted.length > 0 &&
           ` It put germination at ${percent("counted")}%, and the labels at ${percent("truth")}%.`,
       ]),

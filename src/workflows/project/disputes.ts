@@ -16,9 +16,10 @@ export interface Dispute {
 
 /** The finished photos on which labels and outcomes disagree, the worst first. */
 export function disputedPhotos({ folder, labels }: Project, review: Review): Dispute[] {
-  const stageClasses = review.scoring.stageNames.flatMap((name) => [name, ...name.split("+")]);
+  // A stage is named by its classes joined with "+", which a class's own name may hold too.
+  const stages = `+${review.scoring.stageNames.join("+")}+`;
   const germinated = labels.classes.value.flatMap((name, id) =>
-    stageClasses.includes(name) ? [id] : [],
+    stages.includes(`+${name}+`) ? [id] : [],
   );
   if (germinated.length === 0) return [];
   const tallies = new Map<string, Dispute & { seeds: number }>();
