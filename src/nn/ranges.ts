@@ -12,6 +12,7 @@ export type Range = Ranges[string];
 /** A layer that computes in int8 once it has a range and is fused. */
 export abstract class RangedLayer extends Module {
   range: Range | undefined;
+  keepsFloats = false;
   watch: ((input: Tensor, output: Tensor) => void) | undefined;
 }
 
@@ -52,5 +53,10 @@ export function measureRanges(network: Module, passes: () => void): Ranges {
 
 /** Before `fuse`. */
 export function useRanges(network: Module, ranges: Ranges): void {
-  for (const [name, layer] of layersOf(network)) layer.range = ranges[name];
+  for (const [name, layer] of layersOf(network)) if (!layer.keepsFloats) layer.range = ranges[name];
+}
+
+/** Exempts a part of a network from int8. */
+export function keepFloats(part: Module): void {
+  for (const [, layer] of layersOf(part)) layer.keepsFloats = true;
 }

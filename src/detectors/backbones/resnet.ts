@@ -1,6 +1,7 @@
 import type { NormSettings } from "../../nn/batch-norm.js";
 import type { ConvOptions } from "../../nn/conv.js";
 import { Module } from "../../nn/module.js";
+import { keepFloats } from "../../nn/ranges.js";
 import { noGrad } from "../../tensor/autograd.js";
 import { scope } from "../../tensor/scope.js";
 import { floatTensor, type Tensor } from "../../tensor/tensor.js";
@@ -104,6 +105,8 @@ export class ResNet extends Module implements Backbone {
       };
       return new Sequence(repeated(BLOCKS[shape.depth][stage]!, block));
     });
+    // ImageNet's first layers span strong edges, so that bytes would blur the faint ones of a dish.
+    for (const part of [this.stem, this.stages[0]!]) keepFloats(part);
   }
 
   #standardized(images: Tensor): Tensor {
