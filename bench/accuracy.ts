@@ -11,14 +11,8 @@ import { evaluateDetections } from "../src/evaluation/evaluate.js";
 import { evaluate, train } from "../src/index.js";
 import type { Detection } from "../src/boxes/box.js";
 import type { MethodName } from "../src/methods/names.js";
-import {
-  addResults,
-  askPeer,
-  labeledSet,
-  inScratchFolder,
-  machine,
-  readResults,
-} from "./harness.js";
+import { addResults, askPeer, inScratchFolder, machine, readResults } from "./harness.js";
+import { benchSet } from "./sets.js";
 
 const MINUTES = 5;
 const seeded = (name: string): string[] => [0, 1, 2].map((seed) => `${name}/${seed}`);
@@ -99,9 +93,10 @@ for (const name of process.argv.length > 2 ? process.argv.slice(2) : CASES) {
   const [, set, trainer, seed] = /^(\w+-\d+)\/([\w-]+)\/(\d+)$/.exec(name) ?? [];
   if (!set || !trainer) throw new Error(`${name}: name a case as SET-PERCENT/TRAINER/SEED.`);
   const run = trainer === "ultralytics" ? runUltralytics : runPlumule;
-  const result = await inScratchFolder((out) =>
-    run({ ...labeledSet(set), trainer, seed: Number(seed), out }),
-  );
+  const result = await inScratchFolder(async (out) => {
+    const { data, labeled } = await benchSet(set, out);
+    return run({ data, labeled: labeled!, trainer, seed: Number(seed), out });
+  });
   console.log(name, JSON.stringify(result));
   await addResults("accuracy", { machine, [name]: result });
 }

@@ -55,11 +55,3 @@ export function addResults(name: string, entries: object): Promise<void> {
     saveResults(name, { ...(await readResults(name)), ...entries }),
   );
 }
-
-/** A public set and the list of the photos that keep their labels, from a name such as `pollen-10`. */
-export function labeledSet(name: string): { data: string; labeled: string } {
-  const [, set, percent] = /^(.+)-(\d+)$/.exec(name) ?? [];
-  if (!set) throw new Error(`${name}: name a set as SET-PERCENT.`);
-  const data = join(dataFolder, set);
-  return { data, labeled: join(data, `labeled-${percent}.txt`) };
-}

@@ -1,27 +1,34 @@
 // Trains each case with `--val none`, and scores it on the set's validation photos.
-// Usage: tsx bench/methods.ts SET-PERCENT/METHOD/DETECTOR/SEED/BUDGET/DEVICE ...
-//   pollen-1/{supervised,soft-teacher,default}/yolov8n/{0,1,2}/5min/cpu
+// Usage: tsx bench/methods.ts [--keep DIR] SET/METHOD/DETECTOR/SEED/BUDGET/DEVICE ...
+//   pollen-1/{supervised,soft-teacher}/yolov8n/{0,1,2}/5min/cpu
 //   pollen-10/kd-ssgd,fusion=false/faster-rcnn-r50,distill=faster-rcnn-r18,size=320/0/800steps/cuda
-// Settings after the method are its own, and those after the detector are any others of `train`.
-// A case that bench/results/methods.json holds, or that another process is running, is skipped.
+// bench/sets.ts names the sets. Settings after the method are its own, and those after the detector
+// are any others of `train`. A case that bench/results/methods.json holds, or that another process
+// is running, is skipped. `--keep` leaves each run there, with its report of the pseudo-labels.
 import { createHash } from "node:crypto";
 import { rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import { parseArgs } from "node:util";
 import { parse } from "yaml";
 import { messageOf } from "../src/files/errors.js";
 import { withFolderLock } from "../src/files/lock.js";
 import { evaluate, train, type TrainOptions } from "../src/index.js";
-import { orderStatistic } from "../src/lists/numbers.js";
-import { DEFAULT_METHOD } from "../src/methods/config.js";
+import { orderStatistic, sum } from "../src/lists/numbers.js";
 import type { Stretch } from "../src/training/history.js";
-import { addResults, inScratchFolder, labeledSet, machine, readResults } from "./harness.js";
+import { addResults, inScratchFolder, machine, readResults } from "./harness.js";
+import { benchSet } from "./sets.js";
 
 const CASE = /^([^/]+)\/([^/]+)\/([^/]+)\/(\d+)\/([\d.]+)(min|steps)\/([^/]+)$/;
 /** From this share of a run on, every method's burn-in is over. */
 const TEACHING_FROM = 0.6;
 
-type Case = Omit<TrainOptions, "out"> & { data: [string] };
+type Case = Omit<TrainOptions, "out"> & { set: string };
+
+const { positionals, values: flags } = parseArgs({
+  allowPositionals: true,
+  options: { keep: { type: "string" } },
+});
 
 /** `name,key=value,...` */
 function withSettings(text: string): [string, Record<string, unknown>] {
@@ -33,10 +40,9 @@ function parseCase(name: string): Case {
   const [, set, method, network, seed, length, unit, device] = CASE.exec(name) ?? [];
   if (!device) throw new Error(`${name}: name a case as the head of bench/methods.ts shows.`);
   const [[kind, switches], [detector, settings]] = [withSettings(method!), withSettings(network!)];
-  const { data, labeled } = labeledSet(set!);
   return {
-    ...{ data: [data], labeled, val: "none", detector, seed: Number(seed), device, ...settings },
-    method: { ...(kind === "default" ? DEFAULT_METHOD : { kind }), ...switches },
+    ...{ set, val: "none", detector, seed: Number(seed), device, ...settings },
+    method: { kind, ...switches },
     [unit === "min" ? "minutes" : "steps"]: Number(length),
   } as Case;
 }
@@ -54,11 +60,15 @@ function teachingPace(stretches: Stretch[]): number {
   );
 }
 
-async function measure(options: Case, out: string): Promise<object> {
-  const run = await train({ ...options, out });
+async function measure({ set, ...options }: Case, folder: string): Promise<object> {
+  const { data, scored, ...others } = await benchSet(set, folder);
+  const run = await train({ ...options, ...others, data: [data], out: join(folder, "run") });
   const scoresOf = async (model: string): Promise<object> => {
-    const { map50, map } = await evaluate({ model, data: options.data[0], device: options.device });
-    return { map50, map };
+    const evaluation = await evaluate({ model, data: scored, device: options.device });
+    const { map50, map, confusion, countError } = evaluation;
+    const wrongCalls = sum(confusion.matrix.flatMap((row, at) => row.toSpliced(at, 1)));
+    const { truth, counted, germination } = countError;
+    return { map50, map, wrongCalls, truth, counted, germinationError: germination?.error };
   };
   const { status, steps, seconds, keptStep, distilled, precision } = run;
   return {
@@ -77,7 +87,9 @@ async function measure(options: Case, out: string): Promise<object> {
 async function runUnlessDone(name: string, options: Case): Promise<void> {
   if (name in (await readResults("methods"))) return;
   try {
-    const result = await inScratchFolder((out) => measure(options, out));
+    const result = await (flags.keep
+      ? measure(options, join(flags.keep, name))
+      : inScratchFolder((folder) => measure(options, folder)));
     console.log(name, JSON.stringify(result));
     await addResults("methods", { [name]: result });
   } catch (error) {
@@ -86,9 +98,7 @@ async function runUnlessDone(name: string, options: Case): Promise<void> {
   }
 }
 
-for (const [name, options] of process.argv
-  .slice(2)
-  .map((name) => [name, parseCase(name)] as const)) {
+for (const [name, options] of positionals.map((name) => [name, parseCase(name)] as const)) {
   const claim = join(tmpdir(), `plumule-case-${createHash("sha256").update(name).digest("hex")}`);
   await withFolderLock(claim, () => runUnlessDone(name, options), { waitSeconds: 0 }).then(
     () => rm(claim, { recursive: true, force: true }),

@@ -4,6 +4,7 @@ import { efficientTeacher } from "./efficient-teacher.js";
 import { kdSsgd } from "./kd-ssgd.js";
 import { meanTeacher } from "./mean-teacher.js";
 import type { Method, MethodContext } from "./method.js";
+import { patientTeacher } from "./patient-teacher.js";
 import { smallTeacher } from "./small-teacher.js";
 import { softTeacher } from "./soft-teacher.js";
 import { weedTeacher } from "./weed-teacher.js";
@@ -26,5 +27,7 @@ export function buildMethod(config: MethodConfig, context: MethodContext): Metho
       return weedTeacher(config, context);
     case "kd-ssgd":
       return kdSsgd(config, context);
+    case "patient-teacher":
+      return patientTeacher(config, context);
   }
 }

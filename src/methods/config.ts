@@ -103,6 +103,27 @@ const kdSsgd = z.strictObject({
   minScore: share.optional(),
 });
 
+/**
+ * A teacher that has not mastered the labels, or that is made to find the labelled photos' mix of
+ * classes in every other photo, teaches its own mistakes.
+ */
+const patientTeacher = weedTeacher.extend({
+  kind: z.literal("patient-teacher"),
+  cautious: z.boolean().default(true),
+  leastFit: share.default(0.8),
+  flips: calibrating.flips.default(2),
+  burnIn: share.default(0.2),
+  countRatio: calibrating.countRatio.default(1),
+  lowestThreshold: share.default(0.3),
+  highestThreshold: share.default(0.5),
+  mosaic: share.default(0.25),
+  mixup: share.default(0.25),
+  /** The frames of a time-lapse are labelled together, by following each object through them. */
+  time: z.boolean().default(true),
+  /** The share of labelled views that may take the colours of a new domain. */
+  recolor: share.default(0.75),
+});
+
 export const methodSchema = z.discriminatedUnion("kind", [
   z.strictObject({ kind: z.literal("supervised") }),
   meanTeacher,
@@ -112,6 +133,7 @@ export const methodSchema = z.discriminatedUnion("kind", [
   smallTeacher,
   weedTeacher,
   kdSsgd,
+  patientTeacher,
 ]);
 
 export type MethodConfig = z.output<typeof methodSchema>;
@@ -122,23 +144,10 @@ export type EfficientTeacherConfig = z.output<typeof efficientTeacher>;
 export type SmallTeacherConfig = z.output<typeof smallTeacher>;
 export type WeedTeacherConfig = z.output<typeof weedTeacher>;
 export type KdSsgdConfig = z.output<typeof kdSsgd>;
+export type PatientTeacherConfig = z.output<typeof patientTeacher>;
 export type CalibrationConfig = Pick<WeedTeacherConfig, keyof typeof calibrating> & {
   cautious?: boolean;
 };
 
-/**
- * For a run that names no method. A teacher that has not mastered the labels, or that is made to
- * find the labelled photos' mix of classes in every other photo, teaches its own mistakes.
- */
-export const DEFAULT_METHOD: MethodConfig = weedTeacher.parse({
-  kind: "weed-teacher",
-  cautious: true,
-  leastFit: 0.8,
-  flips: 2,
-  burnIn: 0.2,
-  countRatio: 1,
-  lowestThreshold: 0.3,
-  highestThreshold: 0.5,
-  mosaic: 0.25,
-  mixup: 0.25,
-});
+/** For a run that names no method. */
+export const DEFAULT_METHOD: MethodConfig = patientTeacher.parse({ kind: "patient-teacher" });

@@ -8,6 +8,13 @@ import type { Random } from "../random/random.js";
 import type { Runtime } from "../tensor/runtime.js";
 import type { Tensor } from "../tensor/tensor.js";
 
+/** A photo's place in its series, which is in time order. */
+export interface Shot {
+  path: string;
+  /** In any unit. */
+  time: number;
+}
+
 /** What a method may use, fixed for the run. */
 export interface MethodContext {
   student: Detector;
@@ -19,6 +26,9 @@ export interface MethodContext {
   store: PhotoStore;
   labeled: readonly Source[];
   unlabeled: readonly ScaledPhoto[];
+  /** The photos that may be frames of one scene. */
+  series: readonly Shot[][];
+  classes: readonly string[];
   classCount: number;
   seed: number;
   /** Views in a step, and their side in pixels. */
@@ -62,6 +72,8 @@ export interface Method<Saved = unknown> {
    * pass serves both. Periodic passes over photos belong here, since it may await.
    */
   views?(step: Step): Promise<TrainingView[]>;
+  /** Changes how the step's labelled views look. */
+  restyle?(step: Step, labeled: TrainingView[]): Promise<TrainingView[]>;
   /** Further losses. Runs inside the step's scope, with gradients. */
   losses?(step: Step, pass: Pass): Losses;
   /** Replaces the plain sum of all losses, the detector's included. */

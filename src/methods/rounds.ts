@@ -2,7 +2,7 @@
 //
 // Four views cost the teacher as much as a training pass costs the student, so photos are labelled
 // whole, and each gives several crops. Calibration uses the round's own detections.
-import { wholeOf } from "../augment/patch.js";
+import { type ScaledPhoto, wholeOf } from "../augment/patch.js";
 import {
   type Augmentation,
   drawView,
@@ -14,7 +14,7 @@ import type { Random } from "../random/random.js";
 import { calibrate, densities, DOUBTFUL_SCORE, pseudoLabels } from "./calibration.js";
 import type { CalibrationConfig } from "./config.js";
 import { type MethodContext, type Step, unlabeledCount } from "./method.js";
-import { type Look, sight } from "./sightings.js";
+import { type Look, sight, type Sighting } from "./sightings.js";
 
 /** WeedTeacher calibrates in each of its 36 epochs. Long runs here do so more often. */
 const ROUNDS_IN_RUN = 36;
@@ -41,6 +41,14 @@ export type RoundSettings = CalibrationConfig & {
   augmentation: Augmentation;
 };
 
+/** Chooses a round's photos and labels them. */
+export interface Labeler {
+  /** About `count` photos, of `shuffled`, which holds all the unlabelled ones. */
+  sight(shuffled: ScaledPhoto[], count: number, look: Look): Promise<Sighting[]>;
+  /** What the student learns from in this round, given each photo's own labels. */
+  revise?(sources: Source[], sightings: Sighting[], earlier: Source[]): Source[];
+}
+
 function bounded(value: number, { least, most }: { least: number; most: number }): number {
   return Math.min(most, Math.max(least, Math.round(value)));
 }
@@ -59,6 +67,9 @@ export class Rounds {
   constructor(
     private readonly context: MethodContext,
     private readonly settings: RoundSettings,
+    private readonly labeler: Labeler = {
+      sight: (photos, count, look) => sight(context, photos.slice(0, count), look),
+    },
   ) {
     this.viewCount = unlabeledCount(context, settings.unlabeledShare);
     this.#labeledDensities = densities(context.labeled, context.classCount);
@@ -74,7 +85,7 @@ export class Rounds {
 
   /** Labels enough photos for one round. If all are damaged, the last round's labels serve again. */
   async begin({ index, plannedSteps, random }: Step): Promise<void> {
-    const { context, settings } = this;
+    const { context, settings, labeler } = this;
     const [steps, look] = [roundSteps(plannedSteps), this.look(random)];
     const photos = random.shuffled(context.unlabeled);
     const windowArea = Math.min(area(wholeOf(photos[0]!)), look.windowSide ** 2);
@@ -83,10 +94,7 @@ export class Rounds {
       least: LEAST_PHOTOS,
       most: settings.mostPhotos,
     });
-    const sightings = await sight(context, photos.slice(0, wanted), {
-      ...look,
-      views: settings.flips,
-    });
+    const sightings = await labeler.sight(photos, wanted, { ...look, views: settings.flips });
     // A short run has longer rounds, rather than label more than it can learn from.
     const length = bounded(sightings.length * stepsForPhoto, {
       least: steps,
@@ -95,11 +103,12 @@ export class Rounds {
     this.current = { ...this.current, until: index + length };
     if (sightings.length === 0) return;
     const thresholds = calibrate(sightings, this.#labeledDensities, settings);
-    this.current.sources = sightings.map(({ photo, region, views }) => ({
+    const sources = sightings.map(({ photo, region, views }) => ({
       photo,
       region,
       ...pseudoLabels(views, thresholds, settings),
     }));
+    this.current.sources = labeler.revise?.(sources, sightings, this.current.sources) ?? sources;
   }
 
   views(random: Random): TrainingView[] {

@@ -19,6 +19,8 @@ export interface Sighting {
 export interface Look {
   /** The teacher sees at most this square of a photo. */
   windowSide: number;
+  /** Photos of one size share a window, as the frames of a time-lapse must. */
+  isFixed?: boolean;
   /** How many of: upright, flipped sideways, flipped over, and both. */
   views: number;
   minScore: number;
@@ -43,14 +45,18 @@ export function randomWindow(photo: ScaledPhoto, side: number, random: Random): 
 export function sight(
   { teacher, runtime, store }: MethodContext,
   photos: readonly ScaledPhoto[],
-  { windowSide, views, minScore, random }: Look,
+  { windowSide, isFixed, views, minScore, random }: Look,
 ): Promise<Sighting[]> {
   return whileFused(teacher, async () => {
     const sightings: Sighting[] = [];
+    const windows = new Map<string, Box>();
     for (const some of chunksOf(photos, PHOTOS_AT_ONCE)) {
       const pixels = await store.load(some);
       for (const photo of some.filter(({ path }) => pixels.has(path))) {
-        const region = randomWindow(photo, windowSide, random);
+        const region = windows.getOrInsertComputed(
+          isFixed ? `${photo.width} ${photo.height}` : photo.path,
+          () => randomWindow(photo, windowSide, random),
+        );
         const patches = FLIPS.slice(0, views).map((turn) => plainPatch(photo, region, turn));
         sightings.push({
           photo,

@@ -3,14 +3,18 @@
 // student learns from mosaics and blends of them with the detector's own loss.
 import type { WeedTeacherConfig } from "./config.js";
 import type { Method, MethodContext, Step } from "./method.js";
-import { type Round, Rounds, roundSteps } from "./rounds.js";
+import { type Labeler, type Round, Rounds, roundSteps } from "./rounds.js";
 import { teacherFit } from "./sightings.js";
 
 const MOST_PHOTOS = 1000;
 
-export function weedTeacher(config: WeedTeacherConfig, context: MethodContext): Method<Round> {
+export function weedTeacher(
+  config: Omit<WeedTeacherConfig, "kind">,
+  context: MethodContext,
+  labeler?: Labeler,
+): Method<Round> {
   const augmentation = { ...context.augmentation, mosaic: config.mosaic, mixup: config.mixup };
-  const rounds = new Rounds(context, { ...config, mostPhotos: MOST_PHOTOS, augmentation });
+  const rounds = new Rounds(context, { ...config, mostPhotos: MOST_PHOTOS, augmentation }, labeler);
 
   async function nextRound(step: Step): Promise<void> {
     const mustProve = rounds.current.sources.length === 0 && config.leastFit > 0;

@@ -23,15 +23,19 @@ const LASTING_SHARE = 0.08;
 const CLOSING_LOOKS = 3;
 const LOOKS_FOR_PACE = 16;
 
-/** Weighs the evidence for `stage` or a later one against that for the earlier ones. */
-export function chanceReached(evidence: readonly number[], stage: number, doubt = 0): number {
+/** The evidence for `stage` or a later one, over that for the earlier ones. */
+export function oddsReached(evidence: readonly number[], stage: number, doubt = 0): number {
   let earlier = Math.max(UNSEEN_EVIDENCE, doubt);
   let later = UNSEEN_EVIDENCE;
   for (let each = 0; each < evidence.length; each++) {
     if (each < stage) earlier = Math.max(earlier, evidence[each]!);
     else later = Math.max(later, evidence[each]!);
   }
-  const against = earlier / later;
+  return later / earlier;
+}
+
+export function chanceReached(evidence: readonly number[], stage: number, doubt = 0): number {
+  const against = 1 / oddsReached(evidence, stage, doubt);
   return 1 / (1 + against * against * against);
 }
 

@@ -71,7 +71,8 @@ async function nextBatch(
   const photosOf = (views: TrainingView[]): Parameters<PhotoStore["load"]>[0] =>
     views.flatMap(patchesOf).map(({ photo }) => photo);
   const added = (await learner.method.views?.(step)) ?? [];
-  const kept = labeled.slice(0, Math.max(1, labeled.length - added.length));
+  const plain = labeled.slice(0, Math.max(1, labeled.length - added.length));
+  const kept = (await learner.method.restyle?.(step, plain)) ?? plain;
   const own = partOf({ views: [...kept, ...added], labeledCount: kept.length }, learner.ranks);
   const pixels = await store.load(photosOf(own.views));
   // These decode on sharp's threads while this step computes.

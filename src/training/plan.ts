@@ -6,6 +6,7 @@ import type { DetectorConfig } from "../detectors/config.js";
 import { roundUpSide } from "../detectors/detector.js";
 import { InputError } from "../files/errors.js";
 import { DEFAULT_METHOD, type MethodConfig } from "../methods/config.js";
+import type { Shot } from "../methods/method.js";
 import { requireCompatible } from "../methods/pairs.js";
 import { chooseDetector } from "./choose-detector.js";
 import { defaultsFor, detectorConfig } from "./detector-defaults.js";
@@ -20,6 +21,8 @@ export interface TrainingData {
   unlabeled: Photo[];
   /** Empty where the model goes unchecked. */
   validation: LabeledPhoto[];
+  /** The labelled and unlabelled photos that may be frames of one scene. */
+  series?: Shot[][];
 }
 
 /** A recipe applied to its data: everything in the pixels that the network sees. */
@@ -32,6 +35,7 @@ export interface Plan {
   classes: string[];
   labeled: Source[];
   unlabeled: ScaledPhoto[];
+  series: Shot[][];
   viewSide: number;
   /** Views of each labelled photo in an epoch, so that together they have about its area. */
   viewsPerPhoto: number;
@@ -110,6 +114,7 @@ export function planTraining(recipe: Recipe, data: TrainingData): Plan {
     classes: data.classes,
     labeled,
     unlabeled: data.unlabeled.map((photo) => scaledPhoto(photo, recipe.size)),
+    series: data.series ?? [],
     viewSide,
     viewsPerPhoto: Math.max(1, Math.round(meanArea / viewSide ** 2)),
     objectSide: objectSide(data.labeled, recipe.size, 0.99),

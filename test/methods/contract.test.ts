@@ -1,6 +1,7 @@
 import { join } from "node:path";
 import { beforeAll, describe, expect, it } from "vitest";
 import type { Detector } from "../../src/detectors/detector.js";
+import { methodSchema } from "../../src/methods/config.js";
 import { methodNames } from "../../src/methods/names.js";
 import { liveTensors } from "../../src/tensor/tensor.js";
 import type { TrainingData } from "../../src/training/plan.js";
@@ -25,6 +26,7 @@ const eager = {
   "small-teacher": { lowestThreshold: low },
   "weed-teacher": { lowestThreshold: low },
   "kd-ssgd": { minScore: low },
+  "patient-teacher": { lowestThreshold: low, highestThreshold: low, leastFit: 0 },
 };
 /** Dense Teacher decodes no boxes, so blinding its teacher would not stop its labels. */
 const blind = { "dense-teacher": { locationShare: 0, locationsPerObject: 0 } };
@@ -48,6 +50,10 @@ function spying(change: (network: Detector) => void): Sitting["method"] {
     return method;
   };
 }
+
+it("lists the methods that there are settings for", () => {
+  expect(methodSchema.options.map(({ shape }) => shape.kind.value)).toEqual(methodNames);
+});
 
 describe.each(cases)("%s on %s", (kind, detector, more) => {
   const run = (sitting: Sitting = {}, settings = {}) => {

@@ -1,4 +1,4 @@
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { beforeAll, expect, it } from "vitest";
 import { Conv2d, geometryOf } from "../../src/nn/conv.js";
 import { suitsWinograd, winograd, winogradKernel } from "../../src/nn/winograd.js";

@@ -12,6 +12,7 @@ import { runTraining } from "../../src/training/loop.js";
 import { completeRecipe, planTraining, type TrainingData } from "../../src/training/plan.js";
 import { type RecipeInput, recipeSchema } from "../../src/training/recipe.js";
 import { gatherData } from "../../src/workflows/train/gather.js";
+import { seriesOf } from "../../src/workflows/train/series.js";
 import { scratchFolder } from "../scratch.js";
 import { tinyTrial } from "./tiny-trial.js";
 
@@ -41,7 +42,7 @@ export async function sit(
     data,
     device,
   );
-  const plan = planTraining(recipe, data);
+  const plan = planTraining(recipe, { ...data, series: seriesOf(data) });
   const store = new PhotoStore(expect.fail);
   const own = (context: MethodContext) => buildMethod(recipe.method, context);
   const learner = new Learner(plan, chooseRuntime({ device }), store, (context) =>

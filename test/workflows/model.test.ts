@@ -147,7 +147,6 @@ it("scores a time-lapse with the model, and a second time from its cache", async
     rowsOf(path).filter(({ status }) => status === "germinated").length;
   const seeds = join(options.out, "seeds.csv");
   expect(Math.abs(rowsOf(seeds).length - 16)).toBeLessThanOrEqual(2);
-  // Roughly, since a minute's training differs from one CPU to the next.
-  expect(Math.abs(germinated(seeds) / germinated(unseen.truth) - 1)).toBeLessThan(0.5);
+  expect(Math.abs(germinated(seeds) - germinated(unseen.truth))).toBeLessThanOrEqual(2);
   expect([first.newPhotos, (await trial(options)).newPhotos]).toEqual([16, 0]);
 });

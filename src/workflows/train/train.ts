@@ -38,6 +38,7 @@ import {
   runFiles,
   type RunSettings,
 } from "./run-folder.js";
+import { seriesOf } from "./series.js";
 import { cardOfWeights, findWeights, withDetectorAtHand } from "./weights.js";
 
 /** Labelled photos that are decoded before training, so that a damaged one is named at once. */
@@ -113,7 +114,7 @@ export async function trainOn(
   const isFresh = !(begun && existsSync(files.checkpoint));
   const tuned = isFresh ? await cardOfWeights(given.weights) : undefined;
   const recipeOn = (device: string): Recipe => completeRecipe(given, data, device, tuned?.detector);
-  const draft = planTraining(recipeOn("cpu"), data);
+  const draft = planTraining(recipeOn("cpu"), { ...data, series: seriesOf(data) });
   const depthRule = begun ? { bitDepth: begun.bitDepth } : await learntDepth(data.labeled);
   const store = new PhotoStore(warn, depthRule);
   const tried = await store.load(draft.labeled.slice(0, PHOTOS_TRIED).map(({ photo }) => photo));
