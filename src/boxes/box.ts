@@ -57,6 +57,11 @@ export function intersection(a: Box, b: Box): number {
   return width > 0 && height > 0 ? width * height : 0;
 }
 
+/** The share of `box` that lies in `other`. */
+export function shareInside(box: Box, other: Box): number {
+  return intersection(box, other) / area(box);
+}
+
 export function iou(a: Box, b: Box): number {
   const shared = intersection(a, b);
   return shared > 0 ? shared / (area(a) + area(b) - shared) : 0;

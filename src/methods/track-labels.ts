@@ -1,11 +1,12 @@
 // Time as a teacher. In a time-lapse an object stays put and its class only moves on, so its track
 // fills in missed boxes, drops flickering ones, corrects classes and carries the user's labels.
 import type { Labels } from "../augment/training-views.js";
-import { area, type Box, byFallingScore, type Detection, intersection, iou } from "../boxes/box.js";
+import { type Box, byFallingScore, type Detection, iou, shareInside } from "../boxes/box.js";
 import { orderStatistic, sumOf } from "../lists/numbers.js";
 import { chanceReached, findChangePoints, oddsReached } from "../tracking/change-point.js";
 import { type Followed, followObjects, showSameSeeds } from "../tracking/follow.js";
 import { isConfident, type Sighting, sightingsOf, type Staging } from "../tracking/sightings.js";
+import { joinSeedlings } from "../tracking/seedlings.js";
 import type { Track } from "../tracking/track.js";
 
 /** One photo of a series. */
@@ -27,7 +28,6 @@ const FOLLOWED_SHARE = 0.6;
 /** A stage has begun to show where its score has these odds, and this many times the usual ones. */
 const ONSET = { odds: 0.1, rise: 1.5 };
 const SAME_PLACE_IOU = 0.3;
-const SAME_PLACE_SHARE = 0.4;
 
 /** Following objects through unrelated photos is slow, so three pairs of neighbours are tried first. */
 function mayBeOneScene(photos: Sighting[][]): boolean {
@@ -48,35 +48,6 @@ function isConvincing({ frames: seen, confidentSightings }: Track, frames: Frame
     seen.some((frame) => frames[frame]!.isLabeled) ||
     confidentSightings >= Math.max(2, CONFIDENT_SHARE * seen.length)
   );
-}
-
-function shareInside(box: Box, other: Box): number {
-  return intersection(box, other) / area(box);
-}
-
-/**
- * A weak teacher goes on seeing a bare seed within a seedling, whose box then starts a track of its
- * own. The seed's track takes that one over.
- */
-function withSeedlingsJoined(tracks: Track[], { poses }: Followed): Track[] {
-  const late = tracks.filter(
-    (track) =>
-      track.firstFrame > 0 && track.sightings[0]!.stage > 0 && track.confidentSightings > 1,
-  );
-  const joined = new Set<Track>();
-  for (const seedling of late) {
-    const { firstFrame, sightings } = seedling;
-    const cover = (seed: Track): number =>
-      seed.firstFrame < firstFrame && seed.sprouted < 0.5 && !joined.has(seed)
-        ? shareInside(seed.boxIn(firstFrame, poses), sightings[0]!)
-        : 0;
-    const seed = tracks.reduce((best, next) => (cover(next) > cover(best) ? next : best));
-    if (cover(seed) < SAME_PLACE_SHARE) continue;
-    seed.absorb(seedling);
-    seed.sprouted = seedling.sprouted;
-    joined.add(seedling);
-  }
-  return tracks.filter((track) => !joined.has(track));
 }
 
 /**
@@ -156,7 +127,7 @@ export function labelsFromTracks(all: Frame[], staging: Staging): (Labels | unde
     return result;
 
   const explained = new Set<Sighting>(steady.flatMap(({ sightings }) => sightings));
-  const objects = withSeedlingsJoined(steady, followed).filter(
+  const objects = joinSeedlings(steady, followed.poses).filter(
     (track) => !isDisowned(track, frames, followed),
   );
   const starts = stageStarts(objects, frames, staging.stages);

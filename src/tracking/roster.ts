@@ -2,6 +2,7 @@ import { area, distance, grown, intersection } from "../boxes/box.js";
 import { mean, orderStatistic } from "../lists/numbers.js";
 import type { Followed } from "./follow.js";
 import { PointGrid } from "./grid.js";
+import { joinSeedlings } from "./seedlings.js";
 import { isConfident, longSide } from "./sightings.js";
 import type { Track } from "./track.js";
 
@@ -226,7 +227,7 @@ function rankInSoil(tracks: readonly Track[], frames: number, isOffshoot: Offsho
 /** Decides which tracks are seeds. `sown`, where known, settles the doubtful ones. */
 export function chooseSeeds(followed: Followed, soil: boolean, sown: number | undefined): Roster {
   const frames = followed.photos.length;
-  const tracks = joinMoved(followed.tracks, frames);
+  const tracks = joinMoved(joinSeedlings(followed.tracks, followed.poses), frames);
   const isOffshoot = offshootTest({ ...followed, tracks });
   const ranked = (soil ? rankInSoil : rankInTheOpen)(tracks, frames, isOffshoot);
   ranked.sort((a, b) => b.credibility - a.credibility);

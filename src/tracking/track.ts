@@ -165,6 +165,7 @@ export class Track {
   absorb(later: Track): void {
     blend(this.body, later.body, 1);
     blend(this.outline, later.outline, 1);
+    this.sprouted = later.sprouted;
     while (this.frames.length > 0 && this.lastFrame >= later.firstFrame) {
       this.frames.pop();
       if (isConfident(this.sightings.pop()!)) this.confidentSightings--;

@@ -59,7 +59,7 @@ describe("labels from tracks", () => {
   });
 
   it("give one label to a seedling whose bare seed is still found", () => {
-    const seedling = box(110, 100, 1, 0.7, 70);
+    const seedling = box(110, 100, 1, 0.9, 70);
     expect(taught([...frames("0000"), ...frames("000000").map(() => [seed, seedling])])).toBe(
       "0000111111",
     );

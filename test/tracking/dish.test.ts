@@ -21,6 +21,17 @@ describe("identity", () => {
     expect(dish.seeds).toHaveLength(10);
   });
 
+  test("passes to a seedling whose box lies askew, while a faint one stays on its bare seed", () => {
+    const bare = seed([470, 330]);
+    const seedling = { ...bare, x1: 470, x2: 530, classId: 1, score: 0.8 };
+    const dish = track(20, (hour) => [
+      ...growing(SCATTERED, hour),
+      ...(hour < 6 ? [bare] : [{ ...bare, score: 0.28 }, seedling]),
+    ]);
+    expect(timesOf(dish, [[470, 330]])).toEqual([6]);
+    expect(dish.seeds).toHaveLength(11);
+  });
+
   test("survives any turn, shift and zoom of the dish", async () => {
     const moves = fc.record({
       degrees: fc.integer({ min: -180, max: 180 }),

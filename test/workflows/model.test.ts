@@ -20,9 +20,9 @@ const rowsOf = (path: string) =>
 beforeAll(async () => {
   unseen = await tinyTrial("all", 1);
   run = await train({
-    data: [(await tinyTrial(12)).photos],
+    data: [(await tinyTrial(12, 0, 6)).photos],
     out: scratchFolder(),
-    steps: 500,
+    steps: 800,
     size: 256,
     batch: 10,
     crop: 96,
@@ -33,7 +33,7 @@ it("learns from a few labels to find seeds on other photos, and says that it is 
   expect(run).toMatchObject({
     status: "finished",
     check: null,
-    photos: { labeled: 12, unlabeled: 4 },
+    photos: { labeled: 12, unlabeled: 84 },
   });
   expect(readFileSync(run.report, "utf8")).toContain("This model is unchecked");
   expect((await evaluate({ model: run.model, data: unseen.photos })).map50).toBeGreaterThan(0.7);
