@@ -130,7 +130,14 @@ describe("running an experiment", () => {
 
   it("scores a model as eval does", async () => {
     const [own, out] = [withSplits("valid"), scratchFolder()];
-    const config = { data: own, seeds: 1, steps: 60, crop: 64, batch: 4, network: { width: 0.25 } };
+    const config = {
+      data: own,
+      seeds: 1,
+      steps: 200,
+      crop: 64,
+      batch: 4,
+      network: { width: 0.25 },
+    };
     const [{ model, folder }] = (await experiment({ config, out })).runs;
     const { map, map50 } = await evaluate({
       model: join(out, folder, "model.safetensors"),
