@@ -28,8 +28,8 @@ const calibrating = {
 const meanTeacher = z.strictObject({
   kind: z.literal("mean-teacher"),
   ...teachingEveryStep,
-  /** Teacher boxes from this score on become labels. */
-  minScore: share.default(0.35),
+  /** Teacher boxes from this score on become labels. The default depends on the teacher's scores. */
+  minScore: share.optional(),
 });
 
 const softTeacher = z.strictObject({

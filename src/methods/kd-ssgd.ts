@@ -16,6 +16,7 @@ import { DOUBTFUL_SCORE } from "./calibration.js";
 import type { KdSsgdConfig } from "./config.js";
 import { FeatureDistillation } from "./feature-distillation.js";
 import type { Method, MethodContext, Pass } from "./method.js";
+import { type ScaleReading, ScoreScale } from "./score-scale.js";
 import { drawStrongViews, drawWeakViews, type WeakViews } from "./weak-views.js";
 
 const FUSION_IOU = 0.5;
@@ -57,14 +58,15 @@ function buildDistillation(distilled: Detector, context: MethodContext): Feature
 export function kdSsgd(
   config: KdSsgdConfig,
   context: MethodContext,
-): Method<BranchWeights<Branch>["recent"]> {
+): Method<BranchWeights<Branch>["recent"] & { scale?: ScaleReading }> {
   const { student, teacher, runtime, networks } = context;
-  const minScore = config.minScore ?? MIN_SCORE[teacher.regions ? "regions" : "others"];
+  const usualScore = MIN_SCORE[teacher.regions ? "regions" : "others"];
+  const scale = new ScoreScale(context);
   const distilled = buildDetector(networks.distilled!).place(runtime);
   const distillation = config.featureDistillation && buildDistillation(distilled, context);
   const weights = config.adaptiveWeights ? new BranchWeights(BRANCHES).place(runtime) : undefined;
 
-  function label({ patches, pixels }: WeakViews): Detection[][] {
+  function label({ patches, pixels }: WeakViews, minScore: number): Detection[][] {
     const find = (detector: Detector, from: number): Detection[][] =>
       predictPatches({ detector, runtime }, patches, pixels, from);
     if (!config.fusion) return find(teacher, minScore);
@@ -96,7 +98,8 @@ export function kdSsgd(
       const { progress, random } = step;
       if (progress < config.burnIn) return [];
       const weak = await drawWeakViews(context, config.unlabeledShare, step);
-      return drawStrongViews(context, weak, label(weak), { weight: 0 }, random);
+      const minScore = config.minScore ?? usualScore * (await scale.at(step));
+      return drawStrongViews(context, weak, label(weak, minScore), { weight: 0 }, random);
     },
     losses({ progress }, pass) {
       return {
@@ -117,9 +120,10 @@ export function kdSsgd(
     observe(losses) {
       for (const [branch, loss] of byBranch(losses, sum)) weights?.observe(branch, loss);
     },
-    save: () => weights?.recent ?? {},
-    restore(saved) {
-      if (weights) weights.recent = saved;
+    save: () => ({ ...weights?.recent, scale: scale.reading }),
+    restore({ scale: reading, ...recent }) {
+      scale.reading = reading;
+      if (weights) weights.recent = recent;
     },
   };
 }

@@ -3,6 +3,7 @@ import type { Source } from "../augment/training-views.js";
 import { area, type Box, type Detection } from "../boxes/box.js";
 import { averagePrecisions } from "../evaluation/average-precision.js";
 import { countedDetections } from "../evaluation/counted.js";
+import type { ScoredPhoto } from "../evaluation/matching.js";
 import { plainPatch, predictPatches, whileFused } from "../inference/predict.js";
 import { chunksOf } from "../lists/group.js";
 import { meanOfDefined } from "../lists/numbers.js";
@@ -69,21 +70,30 @@ export function sight(
   });
 }
 
-/** The teacher's mAP50 on a few labelled photos, with each object given only its best class. */
-export async function teacherFit(
+/** What the teacher finds in a few labelled photos, with each object given only its best class. */
+export async function sightLabeled(
   context: MethodContext,
+  count: number,
   look: Omit<Look, "views">,
-): Promise<number> {
-  const sample = look.random.shuffled(context.labeled).slice(0, PHOTOS_FOR_FIT);
+): Promise<ScoredPhoto[]> {
+  const sample = look.random.shuffled(context.labeled).slice(0, count);
   const labelsOf = new Map<ScaledPhoto, Source>(sample.map((source) => [source.photo, source]));
   const sightings = await sight(context, [...labelsOf.keys()], { ...look, views: 1 });
   const anyScore = new Array<number>(context.classCount).fill(0);
-  const scored = sightings.map(({ photo, region, views }) => ({
+  return sightings.map(({ photo, region, views }) => ({
     truth: labelsOf
       .get(photo)!
       .boxes.map((box) => within(box, region))
       .filter((box) => area(box) > 0),
     detections: countedDetections(views[0]!, { thresholds: anyScore }),
   }));
+}
+
+/** The teacher's mAP50 on those. */
+export async function teacherFit(
+  context: MethodContext,
+  look: Omit<Look, "views">,
+): Promise<number> {
+  const scored = await sightLabeled(context, PHOTOS_FOR_FIT, look);
   return meanOfDefined(averagePrecisions(scored, context.classCount).map(({ ap50 }) => ap50)) ?? 0;
 }

@@ -14,6 +14,7 @@ import { unlabeledLoss } from "./branches.js";
 import { DOUBTFUL_SCORE, SAME_OBJECT } from "./calibration.js";
 import type { SoftTeacherConfig } from "./config.js";
 import type { Method, MethodContext } from "./method.js";
+import { type ScaleReading, ScoreScale } from "./score-scale.js";
 import { backgroundOf, spreadsOf } from "./second-opinion.js";
 import { askTeacher, drawStrongViews, drawWeakViews, type WeakViews } from "./weak-views.js";
 
@@ -34,16 +35,23 @@ export function softLabel(box: Detection, isSure: boolean, isSteady: boolean): T
   return isSteady ? [{ ...box, chance: box.score }] : [];
 }
 
-export function softTeacher(config: SoftTeacherConfig, context: MethodContext): Method {
+export function softTeacher(
+  config: SoftTeacherConfig,
+  context: MethodContext,
+): Method<ScaleReading | undefined> {
   const { student, teacher } = context;
   const { ranks = ALONE } = context.runtime;
   const usual = THRESHOLDS[teacher.regions ? "regions" : "dense"];
-  const minScore = config.minScore ?? usual.minScore;
-  const candidateScore = Math.min(minScore, config.candidateScore ?? usual.candidateScore);
+  const scale = new ScoreScale(context);
   let pixels: PhotoPixels = new Map();
 
-  /** Each view's labels in its own pixels. */
-  function judge(output: unknown, random: Random): TaughtBox[][] {
+  /** Each view's labels in its own pixels. `share` multiplies the default thresholds. */
+  function judge(output: unknown, share: number, random: Random): TaughtBox[][] {
+    const minScore = config.minScore ?? share * usual.minScore;
+    const candidateScore = Math.min(
+      minScore,
+      config.candidateScore ?? share * usual.candidateScore,
+    );
     const found = teacher
       .decode(output, candidateScore)
       .map((boxes) => nonMaxSuppression(boxes, SAME_OBJECT));
@@ -56,7 +64,7 @@ export function softTeacher(config: SoftTeacherConfig, context: MethodContext): 
     );
   }
 
-  function label({ patches, pixels }: WeakViews, step: number): TaughtBox[][] {
+  function label({ patches, pixels }: WeakViews, step: number, share: number): TaughtBox[][] {
     const [width, height] = (["x2", "y2"] as const).map((side) =>
       roundUpSide(Math.max(...patches.map(({ target }) => target[side]))),
     ) as [number, number];
@@ -64,7 +72,7 @@ export function softTeacher(config: SoftTeacherConfig, context: MethodContext): 
     // Ranks jitter different numbers of boxes, and must not move the step's own stream apart.
     const random = new Random(context.seed, "jitter", step);
     const labels = sharedOut(views, ranks, (own) =>
-      askTeacher(context, own, pixels, (output) => judge(output, random)),
+      askTeacher(context, own, pixels, (output) => judge(output, share, random)),
     );
     return patches.map((patch, image) =>
       labels[image]!.map((box) => within(viewToPhoto(box, patch), patch.source)).filter(
@@ -79,9 +87,11 @@ export function softTeacher(config: SoftTeacherConfig, context: MethodContext): 
       if (progress < config.burnIn) return [];
       const weak = await drawWeakViews(context, config.unlabeledShare, step);
       pixels = weak.pixels;
-      return drawStrongViews(context, weak, label(weak, step.index), { weight: 0 }, random).map(
-        (view) => ({ ...withErasures(view, random), plain: uncolored(view) }),
-      );
+      const labels = label(weak, step.index, await scale.at(step));
+      return drawStrongViews(context, weak, labels, { weight: 0 }, random).map((view) => ({
+        ...withErasures(view, random),
+        plain: uncolored(view),
+      }));
     },
     losses({ progress }, pass): Losses {
       if (progress < config.burnIn) return {};
@@ -95,5 +105,7 @@ export function softTeacher(config: SoftTeacherConfig, context: MethodContext): 
       );
       return { unlabeled: unlabeledLoss(student, pass, backgrounds).mul(config.weight) };
     },
+    save: () => scale.reading,
+    restore: (saved) => (scale.reading = saved),
   };
 }

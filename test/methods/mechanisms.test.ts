@@ -1,3 +1,4 @@
+import { join } from "node:path";
 import * as fc from "fast-check";
 import { beforeAll, describe, expect, it } from "vitest";
 import { buildDetector } from "../../src/detectors/build.js";
@@ -18,7 +19,8 @@ import { scope } from "../../src/tensor/scope.js";
 import { floatTensor } from "../../src/tensor/tensor.js";
 import type { TrainingData } from "../../src/training/plan.js";
 import { device } from "../device.js";
-import { sit, tinyData } from "../training/sitting.js";
+import { scratchFolder } from "../scratch.js";
+import { sit, type Sitting, tinyData } from "../training/sitting.js";
 
 let data: TrainingData;
 beforeAll(async () => void (data = await tinyData()));
@@ -247,3 +249,24 @@ describe.each([
     for (const each of [detector, images]) each.dispose();
   });
 });
+
+it.each(["mean-teacher", "soft-teacher", "kd-ssgd"] as const)(
+  "%s lowers its threshold to a teacher whose scores are all low, and resumes with it",
+  async (kind) => {
+    // Every view has one box, of a score far under the default thresholds.
+    const timid: Sitting["method"] = (context, own) => {
+      context.teacher.decode = ({ classLogits }, minScore) =>
+        Array.from({ length: classLogits.size(0) }, () =>
+          [box(0, 0, 60, 60, 0.15)].filter(({ score }) => score >= minScore),
+        );
+      return own(context);
+    };
+    const recipe = { network: { width: 0.25 }, method: { kind, burnIn: 0 } };
+    const checkpointPath = join(scratchFolder(), "checkpoint");
+    const whole = await sit(data, recipe, { method: timid, steps: 12 });
+    expect(whole.history.stretches.some(({ pseudoLabels }) => pseudoLabels > 0)).toBe(true);
+    await sit(data, recipe, { method: timid, steps: 12, checkpointPath, stopAfter: 3 });
+    const resumed = await sit(data, recipe, { method: timid, steps: 12, checkpointPath });
+    expect(resumed.state.equals(whole.state)).toBe(true);
+  },
+);
