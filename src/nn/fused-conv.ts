@@ -76,6 +76,7 @@ export abstract class FusableConv extends RangedLayer {
   }
 
   #isTiled(x: Tensor): boolean {
+    if (x.device !== "cpu") return false;
     this.#kernelShape ??= noGrad(() => this.folded().weight.shape);
     return suitsWinograd(x, this.#kernelShape, this.geometry, { isPrepared: true });
   }

@@ -8,11 +8,29 @@ import { Tensor } from "./tensor.js";
 
 let starting: Promise<Installation> | undefined;
 
+/**
+ * How long an OpenMP thread spins before it sleeps. The usual hundredfold gains nothing on idle
+ * cores, and on shared ones takes the time of the very thread, or decoder, that it waits for.
+ */
+const SPIN_COUNT = "3000";
+
+/** OpenMP reads its variables as it loads. Programs that this one starts keep their own defaults. */
+function loadBridge({ bridge, libtorch }: Installation): Bridge {
+  const load = (): Bridge => requireAddon<Bridge>(bridge, libtorch);
+  if (process.env.GOMP_SPINCOUNT ?? process.env.OMP_WAIT_POLICY) return load();
+  process.env.GOMP_SPINCOUNT = SPIN_COUNT;
+  try {
+    return load();
+  } finally {
+    delete process.env.GOMP_SPINCOUNT;
+  }
+}
+
 async function start(monitor: Monitored): Promise<Installation> {
   const installation = await findOrInstallEngine(monitor);
   // Read first: under OMP_PROC_BIND, loading libtorch pins this thread to one core.
   const allowedCores = availableParallelism();
-  const loaded = requireAddon<Bridge>(installation.bridge, installation.libtorch);
+  const loaded = loadBridge(installation);
   loaded.setWrapper((handle) => new Tensor(handle));
   // libtorch counts the machine's physical cores, even where this process may use fewer.
   loaded.setThreads(Math.min(loaded.hardware().threads, allowedCores));
