@@ -1,4 +1,4 @@
-import { smallest, sum } from "../lists/numbers.js";
+import { orderStatistic, smallest, sum } from "../lists/numbers.js";
 import { countedDetections } from "./counted.js";
 import { FOUND_IOU, IGNORED, matchDetections, type ScoredPhoto } from "./matching.js";
 
@@ -9,8 +9,8 @@ const CANDIDATES = Array.from({ length: 94 }, (_, at) => (at + 2) / 100);
 const BIAS_WEIGHT = 0.25;
 /** Thresholds within this of the best merit are as good as it. */
 const PLATEAU = 0.01;
-/** Counts within this share of the objects are as good as each other. */
-const COUNT_SLACK = 0.01;
+/** Counts within this many Poisson deviations are as good as each other. */
+const COUNT_SLACK = 0.5;
 /** A class with this many objects trusts its own curve as much as that of all classes together. */
 const PRIOR_OBJECTS = 10;
 /**
@@ -18,6 +18,11 @@ const PRIOR_OBJECTS = 10;
  * always outscored would otherwise fill its count with whatever faint boxes are left.
  */
 export const LEAST_SHARE = 0.5;
+
+/** On photos that a model learnt from, a class leaves the shared threshold only to gain this much. */
+const CLEAR_GAIN = 0.05;
+/** This share of the right detections score under a sure one. */
+const SURE_FROM = 0.9;
 
 /** `counted` and `right` hold the detections at or above each candidate. */
 interface Tally {
@@ -37,28 +42,38 @@ function merits({ objects, counted, right }: Tally): number[] {
   );
 }
 
-/** Of the thresholds with about the best merit, the middle one of those that count about best. */
-function middleOfPlateau(merit: number[], { objects, counted }: Tally): number {
+/** Of the candidates with about the best merit, the indices of those that count about best. */
+function plateauOf(merit: number[], { objects, counted }: Tally): number[] {
   const best = Math.max(...merit);
   const good = [...CANDIDATES.keys()].filter((at) => merit[at]! >= best - PLATEAU);
   const miss = (at: number): number => Math.abs(counted[at]! - objects);
-  const tolerated = smallest(good, miss) + Math.max(1, COUNT_SLACK * objects);
-  const fair = good.filter((at) => miss(at) <= tolerated);
-  return CANDIDATES[fair[fair.length >> 1]!]!;
+  const tolerated = smallest(good, miss) + Math.max(1, COUNT_SLACK * Math.sqrt(objects));
+  return good.filter((at) => miss(at) <= tolerated);
 }
 
-/** For each class, the score threshold with the best F1, leaning towards unbiased counts. */
-export function chooseThresholds(photos: readonly ScoredPhoto[], classCount: number): number[] {
-  const tallies = Array.from({ length: classCount }, emptyTally);
-  const pooled = emptyTally();
-  const lowest = tallies.map(() => CANDIDATES[0]!);
+function middleOf(plateau: number[]): number {
+  return plateau[plateau.length >> 1]!;
+}
+
+interface Curves {
+  byClass: Tally[];
+  pooled: Tally;
+  /** Of the detections that found an object. */
+  rightScores: number[];
+}
+
+function curvesOf(photos: readonly ScoredPhoto[], classCount: number): Curves {
+  const byClass = Array.from({ length: classCount }, emptyTally);
+  const [pooled, rightScores] = [emptyTally(), [] as number[]];
+  const lowest = byClass.map(() => CANDIDATES[0]!);
   for (const { truth, detections } of photos) {
-    for (const { classId, crowd } of truth) if (!crowd) tallies[classId]!.objects++;
+    for (const { classId, crowd } of truth) if (!crowd) byClass[classId]!.objects++;
     const ranked = countedDetections(detections, { thresholds: lowest });
     const matches = matchDetections(ranked, truth, [FOUND_IOU]);
     ranked.forEach(({ score, classId }, rank) => {
       if (matches[rank] === IGNORED) return;
-      for (const { counted, right } of [tallies[classId]!, pooled]) {
+      if (matches[rank]! >= 0) rightScores.push(score);
+      for (const { counted, right } of [byClass[classId]!, pooled]) {
         for (let at = 0; at < CANDIDATES.length && score >= CANDIDATES[at]!; at++) {
           counted[at]!++;
           if (matches[rank]! >= 0) right[at]!++;
@@ -66,13 +81,38 @@ export function chooseThresholds(photos: readonly ScoredPhoto[], classCount: num
       }
     });
   }
-  if (pooled.right[0] === 0) return tallies.map(() => DEFAULT_THRESHOLD);
-  pooled.objects = sum(tallies.map(({ objects }) => objects));
-  const shared = merits(pooled);
-  return tallies.map((tally) => {
+  pooled.objects = sum(byClass.map(({ objects }) => objects));
+  return { byClass, pooled, rightScores };
+}
+
+/**
+ * For each class, the score threshold with the best F1, leaning towards unbiased counts.
+ *
+ * Where the photos are not `unseen`, the model knows their objects, and the gap under those scores
+ * says little of new ones. The threshold is then half a sure score, which stands for an even chance,
+ * unless that loses known objects. Classes share it, since a difference moves doubtful objects.
+ */
+export function chooseThresholds(
+  photos: readonly ScoredPhoto[],
+  classCount: number,
+  { unseen = true } = {},
+): number[] {
+  const { byClass, pooled, rightScores } = curvesOf(photos, classCount);
+  if (rightScores.length === 0) return byClass.map(() => DEFAULT_THRESHOLD);
+  const together = merits(pooled);
+  const evenChance = orderStatistic(rightScores, SURE_FROM) / 2;
+  const even = Math.max(
+    0,
+    CANDIDATES.findLastIndex((score) => score <= evenChance),
+  );
+  const plateau = plateauOf(together, pooled);
+  const shared = unseen ? middleOf(plateau) : Math.min(even, plateau.at(-1)!);
+  return byClass.map((tally) => {
     // A class that was never found has a curve that only rewards false detections.
     const trust = tally.right[0] === 0 ? 0 : tally.objects / (tally.objects + PRIOR_OBJECTS);
-    const blended = merits(tally).map((own, at) => trust * own + (1 - trust) * shared[at]!);
-    return Math.max(middleOfPlateau(blended, tally), LEAST_SHARE * middleOfPlateau(shared, pooled));
+    const blended = merits(tally).map((own, at) => trust * own + (1 - trust) * together[at]!);
+    const own = middleOf(plateauOf(blended, tally));
+    const differs = unseen || (own < shared && blended[own]! - blended[shared]! > CLEAR_GAIN);
+    return Math.max(CANDIDATES[differs ? own : shared]!, LEAST_SHARE * CANDIDATES[shared]!);
   });
 }

@@ -141,6 +141,24 @@ test("large objects that score low get a threshold of their own, and are counted
   expect(countedDetections(photos[0].detections, rule).map(({ x1 }) => x1)).toEqual([0, 20]);
 });
 
+test("on photos that a model has learnt, classes share a threshold of at most half a sure score", () => {
+  const photosWith = (score) =>
+    Array.from({ length: 200 }, () => ({
+      truth: [at(0, 0), at(1, 1)],
+      detections: [at(0, 0, 0.9), at(5, 0, 0.1), at(1, 1, score)],
+    }));
+  expect(chooseThresholds(photosWith(0.85), 2, { unseen: false })).toEqual([0.45, 0.45]);
+  expect(chooseThresholds(photosWith(0.3), 2, { unseen: false })).toEqual([0.3, 0.3]);
+});
+
+test("boxes that are a little off in size give no band a threshold of its own", () => {
+  const photos = Array.from({ length: 60 }, (_, photo) => ({
+    truth: [1, 2].map((sizeBand) => ({ ...at(sizeBand, 0), sizeBand })),
+    detections: [1, 2].map((place) => ({ ...at(place, 0, 0.6 + photo / 200), sizeBand: 2 })),
+  }));
+  expect(chooseSizeThresholds(photos, [0.5])).toBeUndefined();
+});
+
 test("of equally good thresholds, one that counts right is chosen", () => {
   // From 0.2 to 0.6 every other box is false, so F1 is flat while the count runs from 120 to 80.
   const detections = Array.from({ length: 120 }, (_, rank) => {

@@ -100,8 +100,13 @@ async function readRecipe(folder: ProjectFolder): Promise<RecipeInput> {
   return recipe;
 }
 
-function samplesOf(folder: ProjectFolder, { photos }: Exam, classes: number): Course["samples"] {
-  const thresholds = chooseThresholds(photos, classes);
+function samplesOf(
+  folder: ProjectFolder,
+  { photos }: Exam,
+  classes: number,
+  unseen: boolean,
+): Course["samples"] {
+  const thresholds = chooseThresholds(photos, classes, { unseen });
   return photos.slice(0, SAMPLES).map(({ photo: { path, width, height }, detections, truth }) => ({
     ...{ path: folder.nameOf(path), width, height },
     boxes: countedDetections(detections, { thresholds }),
@@ -143,7 +148,7 @@ export async function trainProject(
     ...monitor,
     watch(history, exam) {
       Object.assign(course, curvesOf(history));
-      if (exam) course.samples = samplesOf(folder, exam, classes);
+      if (exam) course.samples = samplesOf(folder, exam, classes, course.unseen);
       onCourse?.(course);
     },
   });

@@ -82,8 +82,9 @@ async function cardOf(
   { plan, data, store, learner: { runtime } }: FinishedRun,
 ): Promise<ModelCard> {
   const { classes, recipe, objectSide } = plan;
-  const thresholds = chooseThresholds(photos, classes.length);
-  const sizeThresholds = chooseSizeThresholds(photos, thresholds);
+  const unseen = data.source !== "none";
+  const thresholds = chooseThresholds(photos, classes.length, { unseen });
+  const sizeThresholds = chooseSizeThresholds(photos, thresholds, { unseen });
   const germinated = germinatedClasses(classes);
   const evaluation = evaluateDetections(photos, {
     classes,
@@ -96,7 +97,7 @@ async function cardOf(
     ...{ size: recipe.size, photoSide: typicalPhotoSide(data.labeled), objectSide },
     ...store.depthRule,
     ranges: await int8Ranges({ detector: network.fuse(), runtime }, plan, store),
-    check: data.source === "none" ? undefined : { photos: photos.length, evaluation },
+    check: unseen ? { photos: photos.length, evaluation } : undefined,
   };
 }
 
