@@ -2,18 +2,14 @@
 // Usage: tsx bench/detectors.ts [NAME:MINUTES ... | speed]; by default, every case and then speed.
 // A case that bench/results/detectors.json already holds is skipped, so a sweep resumes.
 import { stat } from "node:fs/promises";
-import { buildDetector } from "../src/detectors/build.js";
 import type { DetectorName } from "../src/detectors/names.js";
 import { type DetectorInfo, evaluate, info, train } from "../src/index.js";
-import { noGrad } from "../src/tensor/autograd.js";
 import { startEngine } from "../src/tensor/engine.js";
-import { zeros } from "../src/tensor/operators.generated.js";
-import { chooseRuntime } from "../src/tensor/runtime.js";
 import { completeRecipe, planTraining } from "../src/training/plan.js";
 import { recipeSchema } from "../src/training/recipe.js";
 import { gatherData } from "../src/workflows/train/gather.js";
 import { addResults, dataFolder, inScratchFolder, machine, readResults } from "./harness.js";
-import { medianMs } from "./speed/contest.js";
+import { ourMs } from "./speed/forward.js";
 
 // prettier-ignore
 const CASES = [
@@ -41,19 +37,11 @@ async function trainAndScore(
 /** Each network alone, on one photo at the size that training chooses. Its weights do not matter. */
 async function photosPerSecond(): Promise<object> {
   await startEngine();
-  const runtime = chooseRuntime({ device: "cpu" });
   const photos = await gatherData({ data: [data], unlabeled: [], val: "none" }, 0, console.error);
   const rates = CASES.map((each) => {
     const given = recipeSchema.parse({ detector: each.split(":")[0] });
     const { detector: config, recipe } = planTraining(completeRecipe(given, photos, "cpu"), photos);
-    const detector = buildDetector(config).place(runtime).setTraining(false).fuse();
-    const milliseconds = noGrad(() => {
-      const pixels = zeros([1, recipe.size, recipe.size, 3]).uniform_().cast(runtime.dtype);
-      const image = pixels.permute([0, 3, 1, 2]);
-      return medianMs(3, () => noGrad(() => void detector.candidates(detector.forward(image))));
-    });
-    detector.dispose();
-    return [config.name, 1000 / milliseconds] as const;
+    return [config.name, 1000 / ourMs(config, { side: recipe.size, passes: 3 })] as const;
   });
   return { ...Object.fromEntries(rates), machine };
 }

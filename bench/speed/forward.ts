@@ -3,6 +3,7 @@ import { writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { InferenceSession, Tensor as OnnxTensor } from "onnxruntime-node";
 import { buildDetector } from "../../src/detectors/build.js";
+import type { DetectorConfig } from "../../src/detectors/config.js";
 import type { DetectorName } from "../../src/detectors/names.js";
 import type { Detector } from "../../src/detectors/detector.js";
 import { toOnnx } from "../../src/inference/onnx/export.js";
@@ -16,20 +17,30 @@ import { type Case, type Contest, medianMs, secondsOf, WARM_UP } from "./contest
 
 const [SIDE, PASSES] = [640, 9];
 
-function fused(name: DetectorName): Detector {
+function fused(config: DetectorName | DetectorConfig): Detector {
   const runtime = chooseRuntime({ device: "cpu" });
-  return buildDetector({ name, classCount: 2 }).place(runtime).setTraining(false).fuse();
+  return buildDetector(typeof config === "string" ? { name: config, classCount: 2 } : config)
+    .place(runtime)
+    .setTraining(false)
+    .fuse();
 }
 
-function ourMs(name: DetectorName, precision?: "fp32" | "int8"): number {
+export function ourMs(
+  config: DetectorName | DetectorConfig,
+  {
+    precision,
+    side = SIDE,
+    passes = PASSES,
+  }: { precision?: "int8"; side?: number; passes?: number } = {},
+): number {
   const { dtype } = chooseRuntime({ device: "cpu", precision: precision && "fp32" });
-  const detector = fused(name);
+  const detector = fused(config);
   return noGrad(() => {
-    const image = zeros([1, SIDE, SIDE, 3]).uniform_().cast(dtype).permute([0, 3, 1, 2]);
+    const image = zeros([1, side, side, 3]).uniform_().cast(dtype).permute([0, 3, 1, 2]);
     const pass = (): void => noGrad(() => void detector.candidates(detector.forward(image)));
     if (precision === "int8") useRanges(detector, measureRanges(detector, pass));
     detector.fuse();
-    const milliseconds = medianMs(PASSES, pass);
+    const milliseconds = medianMs(passes, pass);
     detector.dispose();
     return milliseconds;
   });
@@ -87,7 +98,7 @@ export const forwardCases: Record<string, Case> = {
       `int8 ${name}`,
       () => ({
         unit: "ms",
-        runners: { int8: () => ourMs(name, "int8"), default: () => ourMs(name) },
+        runners: { int8: () => ourMs(name, { precision: "int8" }), default: () => ourMs(name) },
       }),
     ]),
   ),

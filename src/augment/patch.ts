@@ -1,4 +1,4 @@
-import { type Box, scaleBox, shiftBox, type Size } from "../boxes/box.js";
+import { type Box, center, scaleBox, shiftBox, type Size } from "../boxes/box.js";
 
 export interface Orientation {
   flipX: boolean;
@@ -19,6 +19,8 @@ export interface Patch extends Orientation {
   photo: ScaledPhoto;
   source: Box;
   target: Box;
+  /** In radians: the rectangle lies on the photo turned by this about its middle. */
+  tilt?: number;
 }
 
 export function sizeOf({ x1, y1, x2, y2 }: Box): Size {
@@ -78,4 +80,30 @@ export function within<T extends Box>(box: T, frame: Box): T {
     x2: Math.min(box.x2, frame.x2),
     y2: Math.min(box.y2, frame.y2),
   };
+}
+
+/** The upright rectangle that a tilted patch needs of its photo. */
+export function footprint({ source, tilt = 0 }: Patch): Box {
+  const [{ x, y }, { width, height }] = [center(source), sizeOf(source)];
+  const [cos, sin] = [Math.abs(Math.cos(tilt)), Math.abs(Math.sin(tilt))];
+  const [across, down] = [(width * cos + height * sin) / 2, (width * sin + height * cos) / 2];
+  return {
+    ...{ x1: Math.floor(x - across), y1: Math.floor(y - down) },
+    ...{ x2: Math.ceil(x + across), y2: Math.ceil(y + down) },
+  };
+}
+
+/**
+ * Where a box lies once the photo is turned so that a tilted patch stands upright. It holds the
+ * ellipse within the old box, since the old corners would make it grow.
+ */
+export function untilted<T extends Box>(box: T, { source, tilt }: Patch): T {
+  if (!tilt) return box;
+  const [pivot, middle, { width, height }] = [center(source), center(box), sizeOf(box)];
+  const [cos, sin] = [Math.cos(tilt), Math.sin(tilt)];
+  const [dx, dy] = [middle.x - pivot.x, middle.y - pivot.y];
+  const [x, y] = [pivot.x + cos * dx + sin * dy, pivot.y - sin * dx + cos * dy];
+  const across = Math.hypot(width * cos, height * sin) / 2;
+  const down = Math.hypot(width * sin, height * cos) / 2;
+  return { ...box, x1: x - across, y1: y - down, x2: x + across, y2: y + down };
 }

@@ -1,13 +1,14 @@
+import type { Box } from "../boxes/box.js";
 import type { Pixels } from "../photos/decode.js";
 import { noGrad } from "../tensor/autograd.js";
 import { DType, MemoryFormat } from "../tensor/dtype.js";
-import { full } from "../tensor/operators.generated.js";
+import { arange, full } from "../tensor/operators.generated.js";
 import type { Runtime } from "../tensor/runtime.js";
 import { scope } from "../tensor/scope.js";
 import { floatTensor, fromBytes, type Tensor } from "../tensor/tensor.js";
 import { SAME_COLORS } from "./color.js";
 import { applyFilter } from "./filters.js";
-import { type Patch, sizeOf } from "./patch.js";
+import { footprint, type Patch, sizeOf } from "./patch.js";
 import type { Layer, View } from "./view.js";
 
 export const PADDING_GREY = 114;
@@ -15,8 +16,8 @@ export const PADDING_GREY = 114;
 /** Decoded photos by path, each at the size that its patches name. */
 export type PhotoPixels = ReadonlyMap<string, Pixels>;
 
-/** The patch's source rectangle, [1, 3, h, w] in bytes. Only its rows are copied. */
-function cut({ data, width: photoWidth }: Pixels, { source }: Patch, device: string): Tensor {
+/** A rectangle of a photo, [1, 3, h, w] in bytes. Only its rows are copied. */
+function cut({ data, width: photoWidth }: Pixels, source: Box, device: string): Tensor {
   const { width, height } = sizeOf(source);
   const rows = data.subarray(source.y1 * photoWidth * 3, source.y2 * photoWidth * 3);
   return fromBytes(rows, [1, height, photoWidth, 3], DType.uint8, device)
@@ -32,11 +33,31 @@ function resized(bytes: Tensor, size: number[]): Tensor {
     .upsampleBilinear2d(size, false);
 }
 
+/** A tilted patch's pixels, [1, 3, rows, columns]. The half rounds them when they are stored. */
+function cutTilted(pixels: Pixels, patch: Patch, size: number[], device: string): Tensor {
+  const [around, [rows, columns]] = [footprint(patch), size as [number, number]];
+  const [own, outer] = [sizeOf(patch.source), sizeOf(around)];
+  const [cos, sin] = [Math.cos(patch.tilt!), Math.sin(patch.tilt!)];
+  /** From -1 to 1 along one side of the patch, as steps across the footprint: [count, 2]. */
+  const along = (count: number, dx: number, dy: number): Tensor =>
+    arange(count, { dtype: DType.float32, device })
+      .add(0.5 - count / 2)
+      .mul(2 / count)
+      .unsqueeze(1)
+      .mul(floatTensor([dx / outer.width, dy / outer.height], [2], device));
+  const grid = along(rows, -sin * own.height, cos * own.height)
+    .view([1, rows, 1, 2])
+    .add(along(columns, cos * own.width, sin * own.width));
+  return cut(pixels, around, device).float().gridSample(grid, 0, 1, false).add_(0.5);
+}
+
 /** `canvas` is [H, W, 3]. */
 function paste(canvas: Tensor, pixels: Pixels, patch: Patch, device: string): void {
   const { width, height } = sizeOf(patch.target);
   const [rows, columns] = patch.transpose ? [width, height] : [height, width];
-  let image = cut(pixels, patch, device);
+  let image = patch.tilt
+    ? cutTilted(pixels, patch, [rows, columns], device)
+    : cut(pixels, patch.source, device);
   if (image.size(2) !== rows || image.size(3) !== columns) image = resized(image, [rows, columns]);
   image = image.select(0, 0).permute(patch.transpose ? [2, 1, 0] : [1, 2, 0]);
   const flips = [...(patch.flipY ? [0] : []), ...(patch.flipX ? [1] : [])];

@@ -4,17 +4,20 @@ import {
   center,
   intersection,
   type LabeledBox,
+  shiftBox,
   type TaughtBox,
 } from "../boxes/box.js";
-import { sumOf } from "../lists/numbers.js";
+import { clamp, sumOf } from "../lists/numbers.js";
 import type { Random } from "../random/random.js";
 import { drawColorMap } from "./color.js";
 import { drawFilters } from "./filters.js";
 import {
+  footprint,
   type Patch,
   photoToView,
   type ScaledPhoto,
   sizeOf,
+  untilted,
   UPRIGHT,
   wholeOf,
   within,
@@ -49,6 +52,8 @@ export interface Augmentation {
   color: number;
   /** Vertical flips and quarter turns, which suit photos taken from above. */
   turns: boolean;
+  /** With `turns`, the share of crops that are also turned by any angle. */
+  spin: number;
   /** The shares of views that are mosaics of four photos, and blends of two. */
   mosaic: number;
   mixup: number;
@@ -109,7 +114,7 @@ export function drawPatch(
     x2: xs[1]!,
     y2: ys[1]!,
   });
-  return {
+  const patch = {
     photo: source.photo,
     source: box(x.from, y.from),
     target: transpose ? box(y.to, x.to) : box(x.to, y.to),
@@ -117,13 +122,27 @@ export function drawPatch(
     flipX: random.chance(0.5),
     flipY: settings.turns && random.chance(0.5),
   };
+  const spins = settings.turns && settings.spin && random.chance(settings.spin);
+  return spins ? tilted(patch, region, random.uniform(-Math.PI / 4, Math.PI / 4)) : patch;
+}
+
+/** Moved as far as keeps it inside `region`. It stays upright where there is no room. */
+function tilted(patch: Patch, region: Box, tilt: number): Patch {
+  const around = footprint({ ...patch, tilt });
+  const [dx, dy] = (["x", "y"] as const).map((axis) => {
+    const least = region[`${axis}1`] - around[`${axis}1`];
+    const most = region[`${axis}2`] - around[`${axis}2`];
+    return least <= most ? clamp(0, least, most) : undefined;
+  });
+  if (dx === undefined || dy === undefined) return patch;
+  return { ...patch, tilt, source: shiftBox(patch.source, dx, dy) };
 }
 
 /** A photo's labels in the pixels of a view. Objects mostly cut off become ignored regions. */
 export function labelsInView({ boxes, ignored }: Labels, patch: Patch): Labels {
   const labels: Labels = { boxes: [], ignored: [] };
   const seen = <T extends Box>(box: T): T => within(box, patch.source);
-  for (const box of boxes) {
+  for (const box of boxes.map((each) => untilted(each, patch))) {
     if (area(seen(box)) === 0) continue;
     const { width, height } = sizeOf(patch.source);
     // An object larger than the crop can never be seen whole, and is learnt from its parts.
@@ -131,7 +150,7 @@ export function labelsInView({ boxes, ignored }: Labels, patch: Patch): Labels {
     const isTaught = area(seen(box)) >= MIN_VISIBLE * mostVisible;
     (isTaught ? labels.boxes : labels.ignored).push(photoToView(seen(box), patch));
   }
-  for (const region of ignored.map(seen)) {
+  for (const region of ignored.map((each) => seen(untilted(each, patch)))) {
     if (area(region) > 0) labels.ignored.push(photoToView(region, patch));
   }
   return labels;

@@ -85,6 +85,8 @@ const weedTeacher = z.strictObject({
   cautious: z.boolean().default(false),
   /** Not in the paper: the burn-in goes on until the teacher has this mAP50 on the labelled photos. */
   leastFit: share.default(0),
+  /** Not in the paper: and until the student has been shown a labelled object this many times. */
+  leastShowings: z.number().min(0).default(0),
   /** The shares of pseudo-labelled views that are mosaics, and blends. */
   mosaic: share.default(0.5),
   mixup: share.default(0.5),
@@ -104,18 +106,18 @@ const kdSsgd = z.strictObject({
 });
 
 /**
- * A teacher that has not mastered the labels, or that is made to find the labelled photos' mix of
- * classes in every other photo, teaches its own mistakes.
+ * A teacher that has not mastered the labels, or that is made to find as many objects as they
+ * promise, teaches its own mistakes. So it waits, and calibration may only hold a class back.
  */
 const patientTeacher = weedTeacher.extend({
   kind: z.literal("patient-teacher"),
   cautious: z.boolean().default(true),
-  leastFit: share.default(0.95),
+  leastFit: share.default(0.8),
+  leastShowings: z.number().min(0).default(25),
   flips: calibrating.flips.default(2),
   burnIn: share.default(0.2),
-  countRatio: calibrating.countRatio.default(1),
+  countRatio: calibrating.countRatio.default(0.8),
   lowestThreshold: share.default(0.3),
-  highestThreshold: share.default(0.5),
   mosaic: share.default(0.25),
   mixup: share.default(0.25),
   /** The frames of a time-lapse are labelled together, by following each object through them. */

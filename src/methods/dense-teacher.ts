@@ -40,7 +40,7 @@ function asSource({ layers }: TrainingView, labels: DenseLabel[]): Source {
 
 export function denseTeacher(config: DenseTeacherConfig, context: MethodContext): Method {
   const { student, teacher, viewSide } = context;
-  const objectsPerView = sum(densities(context.labeled, context.classCount)) * viewSide ** 2;
+  const objectsPerView = sum(densities(context.labeled, context.classes.length)) * viewSide ** 2;
   const { ranks = ALONE } = context.runtime;
 
   function label(output: unknown): DenseLabel[][] {

@@ -48,8 +48,8 @@ export function efficientTeacher(
   const predictor = { detector: context.teacher, runtime: context.runtime };
   let adaptor: Adaptor = {
     until: 0,
-    thresholds: new Array<number>(context.classCount).fill(config.highThreshold),
-    scores: Array.from({ length: context.classCount }, () => []),
+    thresholds: new Array<number>(context.classes.length).fill(config.highThreshold),
+    scores: Array.from({ length: context.classes.length }, () => []),
   };
 
   function refit(until: number): Adaptor {

@@ -29,7 +29,6 @@ export interface MethodContext {
   /** The photos that may be frames of one scene. */
   series: readonly Shot[][];
   classes: readonly string[];
-  classCount: number;
   seed: number;
   /** Views in a step, and their side in pixels. */
   batch: number;

@@ -50,7 +50,7 @@ export class NewDomain {
 
   /** `share` of the views meet an unlabelled photo each, and take its colours if they are foreign. */
   async recolored(views: TrainingView[], share: number, random: Random): Promise<TrainingView[]> {
-    const sample = await this.#survey();
+    const sample = share > 0 ? await this.#survey() : [];
     if (!sample.some(Boolean)) return views;
     await this.#momentsOf(views.map(({ source }) => source!.photo));
     return views.map((view) => {

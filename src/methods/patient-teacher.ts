@@ -7,6 +7,9 @@ import type { Round } from "./rounds.js";
 import { seriesLabeler } from "./series-labeler.js";
 import { weedTeacher } from "./weed-teacher.js";
 
+/** A round sees few photos, so the student also keeps the labels of this many rounds before it. */
+const ROUNDS_KEPT = 3;
+
 export function patientTeacher(
   config: PatientTeacherConfig,
   context: MethodContext,
@@ -15,7 +18,7 @@ export function patientTeacher(
   const labeler = seriesLabeler({ ...context, series }, config.lowestThreshold);
   const domain = new NewDomain(context);
   return {
-    ...weedTeacher(config, context, labeler),
+    ...weedTeacher({ ...config, roundsKept: ROUNDS_KEPT }, context, labeler),
     restyle: ({ random }, labeled) => domain.recolored(labeled, config.recolor, random),
   };
 }

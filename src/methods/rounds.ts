@@ -38,16 +38,20 @@ export type RoundSettings = CalibrationConfig & {
   weight: number;
   /** Labelled in one round. */
   mostPhotos: number;
+  /** The student also keeps the labels of this many earlier rounds. */
+  roundsKept?: number;
   augmentation: Augmentation;
 };
 
-/** Chooses a round's photos and labels them. */
-export interface Labeler {
-  /** About `count` photos, of `shuffled`, which holds all the unlabelled ones. */
-  sight(shuffled: ScaledPhoto[], count: number, look: Look): Promise<Sighting[]>;
-  /** What the student learns from in this round, given each photo's own labels. */
-  revise?(sources: Source[], sightings: Sighting[], earlier: Source[]): Source[];
+/** What the teacher saw in one round. */
+export interface Labeling {
+  sightings: Sighting[];
+  /** Labels from several photos together, which replace those that each gives alone. */
+  joint?: Source[];
 }
+
+/** Sights about `count` photos of `shuffled`, which holds all the unlabelled ones. */
+export type Labeler = (shuffled: ScaledPhoto[], count: number, look: Look) => Promise<Labeling>;
 
 function bounded(value: number, { least, most }: { least: number; most: number }): number {
   return Math.min(most, Math.max(least, Math.round(value)));
@@ -67,12 +71,12 @@ export class Rounds {
   constructor(
     private readonly context: MethodContext,
     private readonly settings: RoundSettings,
-    private readonly labeler: Labeler = {
-      sight: (photos, count, look) => sight(context, photos.slice(0, count), look),
-    },
+    private readonly labeler: Labeler = async (photos, count, look) => ({
+      sightings: await sight(context, photos.slice(0, count), look),
+    }),
   ) {
     this.viewCount = unlabeledCount(context, settings.unlabeledShare);
-    this.#labeledDensities = densities(context.labeled, context.classCount);
+    this.#labeledDensities = densities(context.labeled, context.classes.length);
   }
 
   look(random: Random): Omit<Look, "views"> {
@@ -94,7 +98,10 @@ export class Rounds {
       least: LEAST_PHOTOS,
       most: settings.mostPhotos,
     });
-    const sightings = await labeler.sight(photos, wanted, { ...look, views: settings.flips });
+    const { sightings, joint = [] } = await labeler(photos, wanted, {
+      ...look,
+      views: settings.flips,
+    });
     // A short run has longer rounds, rather than label more than it can learn from.
     const length = bounded(sightings.length * stepsForPhoto, {
       least: steps,
@@ -108,7 +115,12 @@ export class Rounds {
       region,
       ...pseudoLabels(views, thresholds, settings),
     }));
-    this.current.sources = labeler.revise?.(sources, sightings, this.current.sources) ?? sources;
+    const earlier = this.current.sources;
+    const fresh = new Map([...sources, ...joint].map((source) => [source.photo.path, source]));
+    const kept = earlier
+      .slice(Math.max(0, earlier.length - (settings.roundsKept ?? 0) * sources.length))
+      .filter(({ photo }) => !fresh.has(photo.path));
+    this.current.sources = [...kept, ...fresh.values()];
   }
 
   views(random: Random): TrainingView[] {

@@ -16,8 +16,6 @@ import { type Frame, labelsFromTracks, LEAST_FRAMES } from "./track-labels.js";
 
 /** Taken of one series in a round, unless it needs more photos than all series then give. */
 const FRAMES = { unlabeled: 16, labeled: 4 };
-/** A round sees few photos, so the student also keeps the labels of this many rounds before it. */
-const ROUNDS_KEPT = 3;
 /** Fainter boxes than a label still tell a track where its object is. */
 const FAINT_SCORE = 0.03;
 
@@ -66,7 +64,7 @@ export function seriesLabeler(context: MethodContext, threshold: number): Labele
   );
   const staging: Staging = {
     stageOfClass: stageOfEachClass(context),
-    stages: context.classCount - 1,
+    stages: context.classes.length - 1,
     thresholds: context.classes.map(() => threshold),
   };
 
@@ -89,51 +87,33 @@ export function seriesLabeler(context: MethodContext, threshold: number): Labele
     });
   }
 
-  /** The frames that the last call to `sight` chose of each series, labelled ones included. */
-  let chosen: Shot[][] = [];
-  return {
-    async sight(shuffled, count, look) {
-      const { random } = look;
-      const first = anchored.length > 0 && random.chance(0.5) ? [random.pick(anchored)] : [];
-      const turns = new Set([...first, ...shuffled.map((each) => seriesOf.get(each.path) ?? each)]);
-      const sightings: Sighting[] = [];
-      const alone: ScaledPhoto[] = [];
-      chosen = [];
-      for (const turn of turns) {
-        const left = count - sightings.length - alone.length;
-        if (left <= 0) break;
-        if (!Array.isArray(turn)) {
-          alone.push(turn);
-          continue;
-        }
-        const among = (paths: Map<string, unknown>, most: number): Shot[] =>
-          spread(
-            turn.filter(({ path }) => paths.has(path)),
-            most,
-            random,
-          );
-        const shots = among(unlabeled, Math.max(FRAMES.unlabeled, Math.ceil(left / long.length)));
-        const photos = shots.map(({ path }) => unlabeled.get(path)!);
-        const faint = { isFixed: true, minScore: Math.min(look.minScore, FAINT_SCORE) };
-        sightings.push(...(await sight(context, photos, { ...look, ...faint })));
-        const anchors = among(labeled, FRAMES.labeled);
-        chosen.push([...shots, ...anchors].sort((a, b) => a.time - b.time));
+  return async (shuffled, count, look) => {
+    const { random } = look;
+    const first = anchored.length > 0 && random.chance(0.5) ? [random.pick(anchored)] : [];
+    const turns = new Set([...first, ...shuffled.map((each) => seriesOf.get(each.path) ?? each)]);
+    const [sightings, joint, alone]: [Sighting[], Source[], ScaledPhoto[]] = [[], [], []];
+    for (const turn of turns) {
+      const left = count - sightings.length - alone.length;
+      if (left <= 0) break;
+      if (!Array.isArray(turn)) {
+        alone.push(turn);
+        continue;
       }
-      return [...sightings, ...(await sight(context, alone, look))];
-    },
-    revise(sources, sightings, earlier) {
-      const byPath = new Map(sightings.map((sighting) => [sighting.photo.path, sighting]));
-      const followed = chosen.flatMap((shots) => {
-        const seen = shots.flatMap(({ path }) => byPath.get(path) ?? []);
-        return seen.length > 0
-          ? tracked(shots, new Map(seen.map((each) => [each.photo.path, each])))
-          : [];
-      });
-      const kept = earlier
-        .slice(-ROUNDS_KEPT * sources.length)
-        .filter(({ photo }) => !byPath.has(photo.path));
-      const latest = [...kept, ...sources, ...followed];
-      return [...new Map(latest.map((source) => [source.photo.path, source])).values()];
-    },
+      const among = (paths: Map<string, unknown>, most: number): Shot[] =>
+        spread(
+          turn.filter(({ path }) => paths.has(path)),
+          most,
+          random,
+        );
+      const shots = among(unlabeled, Math.max(FRAMES.unlabeled, Math.ceil(left / long.length)));
+      const photos = shots.map(({ path }) => unlabeled.get(path)!);
+      const faint = { isFixed: true, minScore: Math.min(look.minScore, FAINT_SCORE) };
+      const seen = await sight(context, photos, { ...look, ...faint });
+      const frames = [...shots, ...among(labeled, FRAMES.labeled)].sort((a, b) => a.time - b.time);
+      sightings.push(...seen);
+      if (seen.length > 0)
+        joint.push(...tracked(frames, new Map(seen.map((each) => [each.photo.path, each]))));
+    }
+    return { sightings: [...sightings, ...(await sight(context, alone, look))], joint };
   };
 }

@@ -79,7 +79,7 @@ export async function sightLabeled(
   const sample = look.random.shuffled(context.labeled).slice(0, count);
   const labelsOf = new Map<ScaledPhoto, Source>(sample.map((source) => [source.photo, source]));
   const sightings = await sight(context, [...labelsOf.keys()], { ...look, views: 1 });
-  const anyScore = new Array<number>(context.classCount).fill(0);
+  const anyScore = new Array<number>(context.classes.length).fill(0);
   return sightings.map(({ photo, region, views }) => ({
     truth: labelsOf
       .get(photo)!
@@ -95,5 +95,7 @@ export async function teacherFit(
   look: Omit<Look, "views">,
 ): Promise<number> {
   const scored = await sightLabeled(context, PHOTOS_FOR_FIT, look);
-  return meanOfDefined(averagePrecisions(scored, context.classCount).map(({ ap50 }) => ap50)) ?? 0;
+  return (
+    meanOfDefined(averagePrecisions(scored, context.classes.length).map(({ ap50 }) => ap50)) ?? 0
+  );
 }

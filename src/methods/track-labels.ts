@@ -3,7 +3,8 @@
 import type { Labels } from "../augment/training-views.js";
 import { type Box, byFallingScore, type Detection, iou, shareInside } from "../boxes/box.js";
 import { orderStatistic, sumOf } from "../lists/numbers.js";
-import { chanceReached, findChangePoints, oddsReached } from "../tracking/change-point.js";
+import { findChangePoints, oddsReached } from "../tracking/change-point.js";
+import { looksAt } from "../tracking/dish.js";
 import { type Followed, followObjects, showSameSeeds } from "../tracking/follow.js";
 import { isConfident, type Sighting, sightingsOf, type Staging } from "../tracking/sightings.js";
 import { joinSeedlings } from "../tracking/seedlings.js";
@@ -67,12 +68,7 @@ function stageStarts(tracks: Track[], frames: Frame[], stages: number): number[]
   const times = frames.map(({ time }) => time);
   const byStage = Array.from({ length: stages }, (_, earlier) => {
     const stage = earlier + 1;
-    const looks = tracks.map((track) =>
-      track.sightings.map(({ evidence }, at) => ({
-        frame: track.frames[at]!,
-        reached: chanceReached(evidence, stage),
-      })),
-    );
+    const looks = tracks.map((track) => looksAt(track, stage, false));
     return findChangePoints(looks, times).map(({ index }, at) => {
       const track = tracks[at]!;
       let start = track.frames[onsetOf(track, stage, index)] ?? Infinity;

@@ -1,20 +1,31 @@
 // WeedTeacher (Deng and Lu 2025). After a burn-in, the averaged model labels unlabelled photos by
 // test-time augmentation and weighted boxes fusion, at thresholds calibrated for each class, and the
 // student learns from mosaics and blends of them with the detector's own loss.
+import { area } from "../boxes/box.js";
+import { sumOf } from "../lists/numbers.js";
 import type { WeedTeacherConfig } from "./config.js";
 import type { Method, MethodContext, Step } from "./method.js";
-import { type Labeler, type Round, Rounds, roundSteps } from "./rounds.js";
+import { type Labeler, type Round, Rounds, type RoundSettings, roundSteps } from "./rounds.js";
 import { teacherFit } from "./sightings.js";
 
 const MOST_PHOTOS = 1000;
 
+/** How often a step shows a labelled object: in a crop placed over it, or by the way. */
+function showingsInStep({ labeled, batch, viewSide, augmentation }: MethodContext): number {
+  const objects = sumOf(labeled, ({ boxes }) => boxes.length);
+  const pixels = sumOf(labeled, ({ region }) => area(region));
+  return batch * (augmentation.focus / Math.max(1, objects) + viewSide ** 2 / pixels);
+}
+
 export function weedTeacher(
-  config: Omit<WeedTeacherConfig, "kind">,
+  config: Omit<WeedTeacherConfig, "kind"> & Pick<RoundSettings, "roundsKept">,
   context: MethodContext,
   labeler?: Labeler,
 ): Method<Round> {
   const augmentation = { ...context.augmentation, mosaic: config.mosaic, mixup: config.mixup };
   const rounds = new Rounds(context, { ...config, mostPhotos: MOST_PHOTOS, augmentation }, labeler);
+
+  const firstStep = config.leastShowings / showingsInStep(context);
 
   async function nextRound(step: Step): Promise<void> {
     const mustProve = rounds.current.sources.length === 0 && config.leastFit > 0;
@@ -25,7 +36,8 @@ export function weedTeacher(
 
   return {
     async views(step) {
-      if (step.progress < config.burnIn || rounds.viewCount === 0) return [];
+      if (step.progress < config.burnIn || step.index < firstStep || rounds.viewCount === 0)
+        return [];
       if (step.index >= rounds.current.until) await nextRound(step);
       return rounds.views(step.random);
     },

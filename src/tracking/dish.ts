@@ -67,7 +67,7 @@ function looksLikeSoil(photos: readonly Sighting[][]): boolean {
   return Math.max(start, orderStatistic(unsprouted, 0.95)) < 0.4 * orderStatistic(counts, 0.95);
 }
 
-function looksAt(track: Track, stage: number, soil: boolean): Look[] {
+export function looksAt(track: Track, stage: number, soil: boolean): Look[] {
   const doubt = soil && stage === 1 ? BARE_SOIL_EVIDENCE : 0;
   const seen = track.frames.map((frame, at) => ({
     frame,

@@ -88,7 +88,6 @@ export class Learner {
         networks: { student: config, distilled: plan.distilled },
         series: plan.series,
         classes,
-        classCount: classes.length,
         seed: recipe.seed,
         batch: recipe.batch,
         viewSide,

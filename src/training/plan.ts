@@ -12,7 +12,14 @@ import { chooseDetector } from "./choose-detector.js";
 import { defaultsFor, detectorConfig } from "./detector-defaults.js";
 import { chooseDistillWeights, distilledConfig } from "./distilled.js";
 import { type GivenRecipe, OPTIMIZER_DEFAULTS, type Recipe } from "./recipe.js";
-import { chooseBatch, chooseCrop, chooseSize, chooseZoom, objectSide } from "./scale.js";
+import {
+  chooseBatch,
+  chooseCrop,
+  chooseSize,
+  chooseSpin,
+  chooseZoom,
+  objectSide,
+} from "./scale.js";
 
 /** The photos of a run, by what each is used for. */
 export interface TrainingData {
@@ -109,6 +116,7 @@ export function planTraining(recipe: Recipe, data: TrainingData): Plan {
     augmentation: {
       ...recipe.augment,
       zoom: recipe.augment.zoom ?? chooseZoom(data.labeled, recipe.size),
+      spin: recipe.augment.spin ?? chooseSpin(data.labeled),
       filters: recipe.augment.filters ?? (recipe.detector === "rtdetr-soilcuc" ? 0.01 : 0),
     },
     classes: data.classes,

@@ -41,14 +41,15 @@ export const recipeSchema = z.strictObject({
   rateDrops: z.array(share).max(10).optional(),
   /** The last share of the run, over which the rate falls linearly. */
   cooldown: share.default(0.4),
-  /** The share of the run that the averaged weights remember. */
-  averageSpan: z.number().positive().max(1).default(0.03),
+  /** The share of the run that the averaged weights remember. By default more of a longer one. */
+  averageSpan: z.number().positive().max(1).optional(),
   augment: z
     .strictObject({
       zoom: z.number().min(1).max(4).optional(),
       stretch: z.number().min(1).max(2).default(1.15),
       color: z.number().min(0).max(3).default(1),
       turns: z.boolean().default(true),
+      spin: share.optional(),
       mosaic: share.default(0),
       mixup: share.default(0),
       focus: share.default(0.8),
@@ -67,7 +68,10 @@ export type GivenRecipe = z.output<typeof recipeSchema>;
 /** A recipe with nothing left to choose. */
 export type Recipe = GivenRecipe &
   Required<
-    Omit<GivenRecipe, "distill" | "distillWeights" | "backboneRate" | "warmUp" | "rateDrops">
+    Omit<
+      GivenRecipe,
+      "distill" | "distillWeights" | "backboneRate" | "warmUp" | "rateDrops" | "averageSpan"
+    >
   >;
 
 export const OPTIMIZER_DEFAULTS = {

@@ -1,3 +1,4 @@
+import { sizeOf } from "../augment/patch.js";
 import type { Size } from "../boxes/box.js";
 import type { LabeledPhoto } from "../datasets/dataset.js";
 import { roundUpSide } from "../detectors/detector.js";
@@ -16,6 +17,11 @@ const MOST_ENLARGEMENT = 2;
 const SMALLEST_SIZE = 160;
 /** Large objects are few, so a set that has them is zoomed further, to show more of that size. */
 const ZOOM = { usual: 1.35, wide: 1.8, wideFromPx: 96 };
+/**
+ * Any angle multiplies a few objects, and only slows the learning of many. A box tells where a long
+ * object lies at its own angle alone, so nine in ten must be no longer than `longest` times their width.
+ */
+const SPIN = { share: 0.8, mostObjects: 200, longest: 1.7 };
 const LARGEST_CROP = 640;
 /** Pixels in one step. On a CPU, many small steps beat few large ones. */
 const STEP_PIXELS = { cpu: 16 * 128 * 128, gpu: 16 * 320 * 320 };
@@ -62,6 +68,14 @@ export function objectSide(photos: readonly LabeledPhoto[], size: number, share:
 
 export function chooseZoom(photos: readonly LabeledPhoto[], size: number): number {
   return objectSide(photos, size, 0.95) > ZOOM.wideFromPx ? ZOOM.wide : ZOOM.usual;
+}
+
+export function chooseSpin(photos: readonly LabeledPhoto[]): number {
+  const aspects = photos.flatMap(({ boxes }) =>
+    boxes.map(sizeOf).map(({ width, height }) => Math.max(width / height, height / width)),
+  );
+  const isCompact = orderStatistic(aspects, 0.9) <= SPIN.longest;
+  return isCompact && aspects.length <= SPIN.mostObjects ? SPIN.share : 0;
 }
 
 /** A crop that holds nearly any object whole, even when zoomed in. */

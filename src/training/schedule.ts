@@ -6,6 +6,8 @@ export type Budget = { steps: number } | { seconds: number };
 const WARM_UP = { steps: 50, share: 0.1 };
 const FIRST_RATE_SHARE = 0.001;
 const FINAL_RATE_SHARE = 0.02;
+/** A short run improves too fast for a long memory. A long one wanders, and the average steadies it. */
+const SPAN = { least: 0.03, perStep: 0.15 / 2000 };
 
 /** Warm-up, a plateau, then a linear fall, and any drops. */
 export function learningRateAt(
@@ -23,7 +25,8 @@ export function learningRateAt(
 
 /** How far the averaged weights move towards the student. Early on they follow it closely. */
 export function averagingRateAt({ averageSpan }: Recipe, { index, plannedSteps }: Step): number {
-  return 1 / Math.max(1, Math.min(averageSpan * plannedSteps, index / 5));
+  const span = averageSpan ?? Math.max(SPAN.least, SPAN.perStep * plannedSteps);
+  return 1 / Math.max(1, Math.min(span * plannedSteps, index / 5));
 }
 
 /** Where a run stood when it was saved. */

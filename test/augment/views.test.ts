@@ -1,7 +1,7 @@
 import * as fc from "fast-check";
 import { beforeAll, expect, it } from "vitest";
 import { drawColorMap, SAME_COLORS } from "../../src/augment/color.js";
-import { photoToView, viewToPhoto, wholeOf } from "../../src/augment/patch.js";
+import { footprint, photoToView, viewToPhoto, wholeOf, within } from "../../src/augment/patch.js";
 import { renderViews } from "../../src/augment/render.js";
 import { drawPatch, drawView, labelsInView } from "../../src/augment/training-views.js";
 import { area, type Box } from "../../src/boxes/box.js";
@@ -10,6 +10,7 @@ import { Random } from "../../src/random/random.js";
 import { startEngine } from "../../src/tensor/engine.js";
 import { chooseRuntime } from "../../src/tensor/runtime.js";
 import { scope } from "../../src/tensor/scope.js";
+import { chooseSpin } from "../../src/training/scale.js";
 
 beforeAll(() => startEngine());
 
@@ -89,4 +90,44 @@ it("applies a colour map, which at strength 0 changes nothing", () => {
     expect.closeTo(0.5),
     0.25,
   ]);
+});
+
+it("keeps a turned crop inside its photo, with the box around an oval's pixels", () => {
+  const oval = { x1: 120, y1: 100, x2: 170, y2: 126, classId: 0 };
+  const wide = { path: "oval", width: 260, height: 200 };
+  const data = Uint8Array.from({ length: 260 * 200 * 3 }, (_, at) => {
+    const [x, y] = [(Math.floor(at / 3) % 260) + 0.5, Math.floor(at / 780) + 0.5];
+    return at % 3 === 0 && Math.hypot((x - 145) / 25, (y - 113) / 13) < 1 ? 255 : 0;
+  });
+  const from = { photo: wide, region: wholeOf(wide), boxes: [oval], ignored: [] };
+  const spinning = { ...settings, zoom: 1.2, mosaic: 0, mixup: 0, focus: 1, spin: 1 };
+  let whole = 0;
+  for (let seed = 0; seed < 60; seed++) {
+    const view = drawView(from, [from], 96, spinning, new Random(seed));
+    const [patch] = view.layers[0].patches;
+    expect(patch.tilt).toBeDefined();
+    expect(within(footprint(patch), from.region)).toEqual(footprint(patch));
+    const [box] = view.boxes;
+    if (!box || Math.min(box.x1, box.y1, 96 - box.x2, 96 - box.y2) < 1) continue;
+    const photos = new Map([[wide.path, { ...wide, data }]]);
+    const runtime = chooseRuntime({ precision: "fp32" });
+    const image = scope(() => renderViews([view], photos, runtime).floats());
+    const lit = [...Array(96 * 96).keys()].filter((at) => image[at] > 0.5);
+    const [xs, ys] = [lit.map((at) => at % 96), lit.map((at) => Math.floor(at / 96))];
+    const drawn = [Math.min(...xs), Math.min(...ys), Math.max(...xs) + 1, Math.max(...ys) + 1];
+    [box.x1, box.y1, box.x2, box.y2].forEach((side, at) =>
+      expect(Math.abs(side - drawn[at])).toBeLessThan(1.5),
+    );
+    whole++;
+  }
+  expect(whole).toBeGreaterThan(15);
+});
+
+it("turns crops by any angle only for a few objects that are about as wide as long", () => {
+  const labeled = (count, length) => [
+    { ...photo, boxes: Array(count).fill({ x1: 0, y1: 0, x2: length, y2: 20, classId: 0 }) },
+  ];
+  expect(chooseSpin(labeled(80, 25))).toBeGreaterThan(0);
+  expect(chooseSpin(labeled(80, 50))).toBe(0);
+  expect(chooseSpin(labeled(900, 25))).toBe(0);
 });

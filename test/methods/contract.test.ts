@@ -26,7 +26,7 @@ const eager = {
   "small-teacher": { lowestThreshold: low },
   "weed-teacher": { lowestThreshold: low },
   "kd-ssgd": { minScore: low },
-  "patient-teacher": { lowestThreshold: low, highestThreshold: low, leastFit: 0 },
+  "patient-teacher": { lowestThreshold: low, highestThreshold: low, leastFit: 0, leastShowings: 0 },
 };
 /** Dense Teacher decodes no boxes, so blinding its teacher would not stop its labels. */
 const blind = { "dense-teacher": { locationShare: 0, locationsPerObject: 0 } };

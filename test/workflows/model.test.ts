@@ -23,8 +23,6 @@ beforeAll(async () => {
     data: [(await tinyTrial(12, 0, 6)).photos],
     out: scratchFolder(),
     steps: 800,
-    // A short run from random weights needs its teacher sooner than the default gives it.
-    method: { kind: "patient-teacher", leastFit: 0.8 },
     size: 256,
     batch: 10,
     crop: 96,
