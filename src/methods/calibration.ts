@@ -11,27 +11,23 @@ export const SAME_OBJECT = { iou: 0.5, acrossClasses: true };
 /** Boxes from this score on are doubtful, where they are not labels. */
 export const DOUBTFUL_SCORE = 0.1;
 
-/** One region's labels from its detections under each test-time view. */
+/** One region's labels at any thresholds, from its detections under each test-time view. */
 export function pseudoLabels(
   views: Detection[][],
-  thresholds: readonly number[],
   { cautious, fusionIou }: CalibrationConfig,
-): Labels {
-  const isSure = ({ score, classId }: Detection): boolean => score >= thresholds[classId]!;
-  if (!cautious) {
-    // As in the paper: thresholds apply before fusion, and the fused boxes are not filtered again.
+): (thresholds: readonly number[]) => Labels {
+  const objects = cautious && nonMaxSuppression(fuseBoxes(views, SAME_OBJECT), SAME_OBJECT);
+  return (thresholds) => {
+    const isSure = ({ score, classId }: Detection): boolean => score >= thresholds[classId]!;
+    if (!objects) {
+      // As in the paper: thresholds apply before fusion, and the fused boxes are not filtered again.
+      const sure = views.map((boxes) => boxes.filter(isSure));
+      return { boxes: fuseBoxes(sure, { iou: fusionIou }), ignored: [] };
+    }
     return {
-      boxes: fuseBoxes(
-        views.map((boxes) => boxes.filter(isSure)),
-        { iou: fusionIou },
-      ),
-      ignored: [],
+      boxes: objects.filter(isSure),
+      ignored: objects.filter((box) => !isSure(box) && box.score >= DOUBTFUL_SCORE),
     };
-  }
-  const objects = nonMaxSuppression(fuseBoxes(views, SAME_OBJECT), SAME_OBJECT);
-  return {
-    boxes: objects.filter(isSure),
-    ignored: objects.filter((box) => !isSure(box) && box.score >= DOUBTFUL_SCORE),
   };
 }
 
@@ -57,12 +53,13 @@ export function calibrate(
 ): number[] {
   const { countRatio, lowestThreshold: lowest, highestThreshold: highest } = settings;
   const candidates = [lowest, ...CANDIDATES.filter((value) => value > lowest && value <= highest)];
+  const regions = sightings.map(({ region, views }) => ({
+    region,
+    at: pseudoLabels(views, settings),
+  }));
   const reached = candidates.map((candidate) => {
     const thresholds = labeledDensities.map(() => candidate);
-    const labeled = sightings.map(({ region, views }) => ({
-      region,
-      ...pseudoLabels(views, thresholds, settings),
-    }));
+    const labeled = regions.map(({ region, at }) => ({ region, ...at(thresholds) }));
     return densities(labeled, labeledDensities.length);
   });
   return labeledDensities.map((density, classId) => {

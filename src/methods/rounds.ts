@@ -113,7 +113,7 @@ export class Rounds {
     const sources = sightings.map(({ photo, region, views }) => ({
       photo,
       region,
-      ...pseudoLabels(views, thresholds, settings),
+      ...pseudoLabels(views, settings)(thresholds),
     }));
     const earlier = this.current.sources;
     const fresh = new Map([...sources, ...joint].map((source) => [source.photo.path, source]));

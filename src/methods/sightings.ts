@@ -51,8 +51,11 @@ export function sight(
   return whileFused(teacher, async () => {
     const sightings: Sighting[] = [];
     const windows = new Map<string, Box>();
-    for (const some of chunksOf(photos, PHOTOS_AT_ONCE)) {
+    const chunks = chunksOf(photos, PHOTOS_AT_ONCE);
+    for (const [at, some] of chunks.entries()) {
       const pixels = await store.load(some);
+      // These decode on sharp's threads while the teacher works.
+      void store.load(chunks[at + 1] ?? []);
       for (const photo of some.filter(({ path }) => pixels.has(path))) {
         const region = windows.getOrInsertComputed(
           isFixed ? `${photo.width} ${photo.height}` : photo.path,

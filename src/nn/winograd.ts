@@ -1,5 +1,6 @@
 // A 3x3 convolution by Winograd's F(4, 3) (Lavin and Gray 2016): a quarter of the multiplications,
 // as 36 matrix products. oneDNN has none for a CPU in float32, where it pays most.
+import { LRUCache } from "lru-cache";
 import { gradientsAreOn } from "../tensor/autograd.js";
 import { isRecording } from "../tensor/bridge.js";
 import { DType } from "../tensor/dtype.js";
@@ -63,12 +64,32 @@ function indices(values: Int32Array): Tensor {
 /** From [pixels, C] to [POINTS, tiles, C], and from [POINTS, tiles, K] to [pixels, K]. */
 type Transforms = [(rows: Tensor) => Tensor, (points: Tensor) => Tensor];
 
+type Bag = [rows: Tensor, starts: Tensor, weights: Tensor];
+
+/** The layers of one level share their bags, which are as large as a map. */
+const uploaded = new LRUCache<Bags, Bag>({
+  maxSize: 64e6,
+  sizeCalculation: (_, { rows }) => rows.byteLength * 2,
+  dispose: (bag) => bag.forEach((tensor) => tensor.dispose()),
+});
+
+/** For a network that is done with: frees what its passes left. */
+export function releaseBags(): void {
+  uploaded.clear();
+}
+
+function summed(table: Tensor, bags: Bags): Tensor {
+  let bag = uploaded.get(bags);
+  if (!bag) {
+    bag = [indices(bags.rows), indices(bags.starts), floatTensor(bags.weights)];
+    if (uploaded.set(bags, bag).has(bags)) for (const tensor of bag) tensor.keep();
+  }
+  const [rows, starts, perSampleWeights] = bag;
+  return table.embeddingBag(rows, starts, { perSampleWeights })[0];
+}
+
 /** Each is one pass over the map, but its gradient would be slow. */
 function sparse({ bags: [inward, outward] }: Tiling): Transforms {
-  const summed = (table: Tensor, { rows, starts, weights }: Bags): Tensor =>
-    table.embeddingBag(indices(rows), indices(starts), {
-      perSampleWeights: floatTensor(weights),
-    })[0];
   return [
     (rows) =>
       summed(rows, inward)

@@ -15,7 +15,7 @@ const settings = methodSchema.parse({ kind: "weed-teacher" }) as WeedTeacherConf
 
 it("thresholds before fusion, and scores a box by how many views saw it", () => {
   const views = [[box(0, 0.8), box(1, 0.6)], [box(0, 0.6), box(1, 0.2)], [], []];
-  expect(pseudoLabels(views, [0.5], settings).boxes.map(({ score }) => score)).toEqual([
+  expect(pseudoLabels(views, settings)([0.5]).boxes.map(({ score }) => score)).toEqual([
     expect.closeTo((0.7 * 2) / 4),
     expect.closeTo(0.6 / 4),
   ]);
@@ -24,7 +24,7 @@ it("thresholds before fusion, and scores a box by how many views saw it", () => 
 it("when cautious, gives an object one class, and ignores what few views saw", () => {
   const agreed = [box(0, 0.7), box(0, 0.5, 1)];
   const views = [[...agreed, box(1, 0.9)], agreed, agreed, [...agreed, box(2, 0.2)]];
-  const { boxes, ignored } = pseudoLabels(views, [0.3, 0.3], { ...settings, cautious: true });
+  const { boxes, ignored } = pseudoLabels(views, { ...settings, cautious: true })([0.3, 0.3]);
   expect([boxes.map(({ classId }) => classId), ignored.map(({ x1 }) => x1)]).toEqual([[0], [50]]);
 });
 
