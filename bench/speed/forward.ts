@@ -35,15 +35,15 @@ export function ourMs(
 ): number {
   const { dtype } = chooseRuntime({ device: "cpu", precision: precision && "fp32" });
   const detector = fused(config);
-  return noGrad(() => {
-    const image = zeros([1, side, side, 3]).uniform_().cast(dtype).permute([0, 3, 1, 2]);
-    const pass = (): void => noGrad(() => void detector.candidates(detector.forward(image)));
-    if (precision === "int8") useRanges(detector, measureRanges(detector, pass));
-    detector.fuse();
-    const milliseconds = medianMs(passes, pass);
-    detector.dispose();
-    return milliseconds;
-  });
+  const image = noGrad(() =>
+    zeros([1, side, side, 3]).uniform_().cast(dtype).permute([0, 3, 1, 2]),
+  );
+  const pass = (): void => noGrad(() => void detector.candidates(detector.forward(image)));
+  if (precision === "int8") useRanges(detector, measureRanges(detector, pass));
+  detector.fuse();
+  const milliseconds = medianMs(passes, pass);
+  for (const used of [detector, image]) used.dispose();
+  return milliseconds;
 }
 
 async function onnxRuntimeMs(model: string): Promise<number> {

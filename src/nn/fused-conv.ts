@@ -6,7 +6,7 @@ import type { Tensor } from "../tensor/tensor.js";
 import { ByteMap } from "./byte-map.js";
 import { int8Kernel } from "./int8-conv.js";
 import { RangedLayer } from "./ranges.js";
-import { releaseBags, suitsWinograd, winograd, winogradKernel } from "./winograd.js";
+import { suitsWinograd, winograd, winogradKernel } from "./winograd.js";
 
 /** How a convolution walks its input, as [vertical, horizontal]. */
 export interface ConvGeometry {
@@ -112,7 +112,6 @@ export abstract class FusableConv extends RangedLayer {
 
   protected override setFused(fused: boolean): void {
     for (const tensor of this.#owned.splice(0)) tensor.dispose();
-    releaseBags();
     this.#kernels = fused ? new Map() : undefined;
   }
 }

@@ -1,11 +1,10 @@
 // A 3x3 convolution by Winograd's F(4, 3) (Lavin and Gray 2016): a quarter of the multiplications,
 // as 36 matrix products. oneDNN has none for a CPU in float32, where it pays most.
-import { LRUCache } from "lru-cache";
 import { gradientsAreOn } from "../tensor/autograd.js";
 import { isRecording } from "../tensor/bridge.js";
 import { DType } from "../tensor/dtype.js";
 import { cat, zeros } from "../tensor/operators.generated.js";
-import { scope } from "../tensor/scope.js";
+import { scope, sharedInScopes } from "../tensor/scope.js";
 import { floatTensor, fromBytes, type Tensor } from "../tensor/tensor.js";
 import type { ConvGeometry } from "./fused-conv.js";
 import {
@@ -64,27 +63,12 @@ function indices(values: Int32Array): Tensor {
 /** From [pixels, C] to [POINTS, tiles, C], and from [POINTS, tiles, K] to [pixels, K]. */
 type Transforms = [(rows: Tensor) => Tensor, (points: Tensor) => Tensor];
 
-type Bag = [rows: Tensor, starts: Tensor, weights: Tensor];
-
-/** The layers of one level share their bags, which are as large as a map. */
-const uploaded = new LRUCache<Bags, Bag>({
-  maxSize: 64e6,
-  sizeCalculation: (_, { rows }) => rows.byteLength * 2,
-  dispose: (bag) => bag.forEach((tensor) => tensor.dispose()),
-});
-
-/** For a network that is done with: frees what its passes left. */
-export function releaseBags(): void {
-  uploaded.clear();
-}
-
+/** The layers of one level share an upload of their bags, which are as large as a map. */
 function summed(table: Tensor, bags: Bags): Tensor {
-  let bag = uploaded.get(bags);
-  if (!bag) {
-    bag = [indices(bags.rows), indices(bags.starts), floatTensor(bags.weights)];
-    if (uploaded.set(bags, bag).has(bags)) for (const tensor of bag) tensor.keep();
-  }
-  const [rows, starts, perSampleWeights] = bag;
+  const [rows, starts, perSampleWeights] = sharedInScopes(
+    bags,
+    () => [indices(bags.rows), indices(bags.starts), floatTensor(bags.weights)] as const,
+  );
   return table.embeddingBag(rows, starts, { perSampleWeights })[0];
 }
 

@@ -76,3 +76,18 @@ export function scope<T>(body: () => Synchronous<T>): T {
     Scoped.close(made, result);
   }
 }
+
+const shared = new WeakMap<Scoped[], Map<object, unknown>>();
+
+/** Inside a scope: makes tensors once for each `key`, and frees them with the outermost scope. */
+export function sharedInScopes<T>(key: object, make: () => T): T {
+  const outermost = openScopes[0]!;
+  return shared.getOrInsert(outermost, new Map()).getOrInsertComputed(key, () => {
+    openScopes.push(outermost);
+    try {
+      return make();
+    } finally {
+      openScopes.pop();
+    }
+  }) as T;
+}
