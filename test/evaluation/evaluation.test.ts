@@ -94,6 +94,15 @@ test("an object counts once, under its best class that passes", () => {
   expect(countedDetections(both, { thresholds: [0.3, 0.7] })).toEqual([both[0]]);
 });
 
+test("a seedling's bare seed is not counted again, but a seed beside a long root is", () => {
+  const seed = { x1: 0, y1: 0, x2: 14, y2: 9, classId: 0, score: 0.4 };
+  const counted = (x2, y2) =>
+    countedDetections([seed, { ...seed, x2, y2, classId: 1, score: 0.8 }], {
+      thresholds: [0.3, 0.3],
+    }).length;
+  expect([counted(30, 10), counted(40, 40)]).toEqual([1, 2]);
+});
+
 test("thresholds lie in the middle of each class's gap, and an unseen class borrows one", () => {
   const photos = Array.from({ length: 200 }, () => ({
     truth: [at(0, 0), at(1, 1)],

@@ -128,7 +128,13 @@ it("counts a scan of many dishes in tiles, and a sharper photo of one, at the ri
   await sharp({ create: { width: 256 * 7, height: 256 * 6, channels: 3, background: "grey" } })
     .composite([{ input: one, tile: true, gravity: "northwest" }])
     .toFile(join(folder, "3-scan.png"));
-  const { files } = await detect({ model: run.model, photos: [folder], out: scratchFolder() });
+  // A short run's own threshold varies with the processor, and scale is what is tested here.
+  const { files } = await detect({
+    model: run.model,
+    photos: [folder],
+    out: scratchFolder(),
+    minScore: 0.4,
+  });
   const [single, sharper, scan] = rowsOf(files.counts).map(({ total }) => +total!);
   for (const count of [single!, sharper!, scan! / 42])
     expect(Math.abs(count - 8)).toBeLessThanOrEqual(1);
