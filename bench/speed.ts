@@ -7,6 +7,7 @@ import { addResults, inScratchFolder, machine } from "./harness.js";
 import { commandCases } from "./speed/commands.js";
 import type { Case } from "./speed/contest.js";
 import { forwardCases } from "./speed/forward.js";
+import { growthCases } from "./speed/growth.js";
 import { stepCases } from "./speed/steps.js";
 
 const ROUNDS = Number(process.env.ROUNDS ?? 3);
@@ -45,6 +46,7 @@ await inScratchFolder(async (folder) => {
     ...forwardCases,
     ...stepCases,
     ...commandCases,
+    ...growthCases,
   })) {
     if (pattern.test(name)) await hold(name, prepare, folder);
   }
