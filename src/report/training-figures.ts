@@ -3,11 +3,12 @@ import { RECALL_POINTS } from "../evaluation/average-precision.js";
 import { scorePseudoLabels } from "../evaluation/pseudo-labels.js";
 import { chunksOf } from "../lists/group.js";
 import { sum } from "../lists/numbers.js";
+import { classColor, PALETTE } from "../photos/palette.js";
 import type { TrainingSummary } from "../training/summary.js";
 import { COLORS, type Figure, makeFigure } from "./figure.js";
 
 /** A label and its points. Labels may be users' class names, which would not do as keys. */
-type Line = [label: string, points: [number, number][]];
+type Line = [label: string, points: [number, number][], color?: string];
 
 /** A stretch has too few pseudo-labels for a steady figure, so this many are pooled. */
 const STRETCHES_POOLED = 4;
@@ -22,7 +23,7 @@ function curves(
 ): Figure | undefined {
   const series = lines.filter(([, points]) => points.length > 1);
   if (series.length === 0) return undefined;
-  const color = (at: number): string => COLORS[at % COLORS.length]!;
+  const color = (at: number): string => series[at]![2] ?? COLORS[at % COLORS.length]!;
   const marks = series.map(([, points], at) =>
     Plot.line(points, { stroke: color(at), marker: points.length < 20 }),
   );
@@ -40,6 +41,11 @@ function overSteps<Row extends { step: number }>(
   return [label, rows.flatMap((row) => (value(row) == null ? [] : [[row.step, value(row)!]]))];
 }
 
+/** In the colour of its class's boxes, unless the classes reach the last one, which is white. */
+function asClass([label, points]: Line, classId: number, classes: readonly string[]): Line {
+  return [label, points, classes.length < PALETTE.length ? classColor(classId) : undefined];
+}
+
 /** The lines of greatest `size`, as many as there are colours, in their own order. */
 function mostTelling(lines: Line[], size: (line: Line) => number): Line[] {
   const kept = new Set(lines.toSorted((a, b) => size(b) - size(a)).slice(0, COLORS.length));
@@ -54,7 +60,7 @@ export function precisionFigure(
 ): Figure | undefined {
   const lines = classes.flatMap((name, classId): Line[] => {
     const points = precisions[classId]?.map((y, at): [number, number] => [RECALL_POINTS[at]!, y]);
-    return points ? [[name, points]] : [];
+    return points ? [asClass([name, points], classId, classes)] : [];
   });
   const which = lines.length > COLORS.length ? `, for the ${COLORS.length} weakest classes` : "";
   return curves(
@@ -92,7 +98,13 @@ export function pseudoLabelFigures({ history, classes }: TrainingSummary): (Figu
     history.stretches.filter(({ tally }) => tally),
     STRETCHES_POOLED,
   ).map((some) => ({ step: some.at(-1)!.step, ...scorePseudoLabels(some)! }));
-  const counts = classes.map((name, at) => overSteps(name, rows, ({ perPhoto }) => perPhoto[at]));
+  const counts = classes.map((name, at) =>
+    asClass(
+      overSteps(name, rows, ({ perPhoto }) => perPhoto[at]),
+      at,
+      classes,
+    ),
+  );
   const which = classes.length > COLORS.length ? `the ${COLORS.length} commonest classes` : "class";
   return [
     curves(
