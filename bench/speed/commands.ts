@@ -3,9 +3,9 @@ import { execFileSync } from "node:child_process";
 import { writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { evaluateDetections } from "../../src/evaluation/evaluate.js";
-import { askPeer, benchPath, inScratchFolder } from "../harness.js";
+import { askPeer, benchPath } from "../harness.js";
 import { scenes } from "../parity/scenes.js";
-import { type Case, type Contest, secondsOf } from "./contest.js";
+import { type Case, type Contest, secondsOf, timed } from "./contest.js";
 import { largePhotos, simulatedSet, trainedModel } from "./inputs.js";
 
 type Variables = Record<string, string>;
@@ -20,19 +20,13 @@ const AVX2 = {
 function ours(args: string[], variables: Variables = {}): () => Promise<number> {
   const env = { ...process.env, CUDA_VISIBLE_DEVICES: "", ...variables };
   const command = [benchPath("../dist/cli/main.js"), ...args];
-  return () =>
-    inScratchFolder((out) =>
-      secondsOf(() =>
-        execFileSync(process.execPath, [...command, "--out", out], { env, stdio: "pipe" }),
-      ),
-    );
+  return timed((out) =>
+    execFileSync(process.execPath, [...command, "--out", out], { env, stdio: "pipe" }),
+  );
 }
 
 function ultralytics(question: object, variables: Variables = {}): () => Promise<number> {
-  return () =>
-    inScratchFolder((out) =>
-      secondsOf(() => askPeer("yolo_command.py", { ...question, out }, variables)),
-    );
+  return timed((out) => askPeer("yolo_command.py", { ...question, out }, variables));
 }
 
 async function training(folder: string, variables?: Variables): Promise<Contest> {

@@ -1,4 +1,5 @@
 import { orderStatistic } from "../../src/lists/numbers.js";
+import { inScratchFolder } from "../harness.js";
 
 /** The runners take turns, and each is compared with the first. */
 export interface Contest {
@@ -25,4 +26,9 @@ export async function secondsOf(work: () => unknown): Promise<number> {
   const start = performance.now();
   await work();
   return (performance.now() - start) / 1000;
+}
+
+/** A runner that times `work`, which writes into a fresh folder in each round. */
+export function timed(work: (out: string) => unknown): () => Promise<number> {
+  return () => inScratchFolder((out) => secondsOf(() => work(out)));
 }

@@ -3,15 +3,10 @@ import { join } from "node:path";
 import { detect, exportModel, train, trial } from "../../src/index.js";
 import { planTrial } from "../../src/simulate/plan.js";
 import { writeTrial } from "../../src/simulate/write.js";
-import { inScratchFolder } from "../harness.js";
-import { type Case, type Contest, secondsOf } from "./contest.js";
+import { type Case, type Contest, timed } from "./contest.js";
 import { simulatedSet, trainedModel } from "./inputs.js";
 
 const [DISHES, FRAMES] = [[2, 16], 12];
-
-function timed(work: (out: string) => Promise<unknown>): () => Promise<number> {
-  return () => inScratchFolder((out) => secondsOf(() => work(out)));
-}
 
 async function onTrials(
   folder: string,
