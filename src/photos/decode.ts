@@ -43,8 +43,13 @@ function open(source: string, options: SharpOptions): Sharp {
   return sharp(source, { autoOrient: true, limitInputPixels: MAX_PIXELS, ...options });
 }
 
-function resized(photo: Sharp, size: Size | undefined): Sharp {
-  return size ? photo.resize(size.width, size.height, { fit: "fill", kernel: "linear" }) : photo;
+function shrunk(photo: Sharp, size: Size | undefined): Sharp {
+  const how = { fit: "fill", kernel: "linear", withoutEnlargement: true } as const;
+  return size ? photo.resize(size.width, size.height, how) : photo;
+}
+
+function reopened({ data, ...size }: Pixels): Sharp {
+  return sharp(data, { raw: { ...size, channels: 3 }, limitInputPixels: false });
 }
 
 async function pixelsOf(photo: Sharp, space = "srgb"): Promise<Pixels> {
@@ -53,6 +58,19 @@ async function pixelsOf(photo: Sharp, space = "srgb"): Promise<Pixels> {
     .raw({ depth: "uchar" })
     .toBuffer({ resolveWithObject: true });
   return { data, width: info.width, height: info.height };
+}
+
+/** sharp's `resize` would move the content by half a pixel, and every box found in it. */
+async function enlarged(pixels: Pixels, { width, height }: Size): Promise<Pixels> {
+  if (pixels.width === width && pixels.height === height) return pixels;
+  return pixelsOf(
+    reopened(pixels).affine([width / pixels.width, 0, 0, height / pixels.height], {
+      ...{ idx: 0.5, idy: 0.5, odx: -0.5, ody: -0.5 },
+      interpolator: "bilinear",
+      // Up to half of it shows in the outermost pixels.
+      background: "gray",
+    }),
+  );
 }
 
 /** Decodes a photo upright, at exactly `size` if one is given. Transparent parts become white. */
@@ -69,19 +87,18 @@ export async function decodePhoto(
     if (stretch) photo.linear(stretch.gain);
     if (header?.space.startsWith("lab")) photo.pipelineColourspace("srgb");
     if (!header || !(await hasSpareBand(path, header))) {
-      return pixelsOf(resized(photo, size).flatten({ background: "white" }), stretch?.space);
+      return pixelsOf(shrunk(photo, size).flatten({ background: "white" }), stretch?.space);
     }
     // Resizing would weigh the colours by the spare band, so that goes first.
-    const { data, ...whole } = await pixelsOf(photo.removeAlpha(), stretch?.space);
-    const raw = { ...whole, channels: 3 } as const;
-    return pixelsOf(resized(sharp(data, { raw, limitInputPixels: false }), size));
+    return pixelsOf(shrunk(reopened(await pixelsOf(photo.removeAlpha(), stretch?.space)), size));
   };
   // libjpeg only warns of corrupt data, whereas libtiff warns of every microscope's private tags.
-  return decode(/\.tiff?$/i.test(path) ? "error" : "warning")
+  const pixels = await decode(/\.tiff?$/i.test(path) ? "error" : "warning")
     .catch((error: Error) =>
       HARMLESS.test(error.message) ? decode("error") : Promise.reject(error),
     )
     .catch((error: unknown) => Promise.reject(unreadable(path, error)));
+  return enlarged(pixels, size ?? pixels);
 }
 
 /**

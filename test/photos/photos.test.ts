@@ -1,5 +1,6 @@
 import { symlinkSync } from "node:fs";
 import { join, relative } from "node:path";
+import * as fc from "fast-check";
 import sharp from "sharp";
 import { describe, expect, test } from "vitest";
 import { decodePhoto, photoSize } from "../../src/photos/decode.js";
@@ -36,6 +37,31 @@ describe("decoding", () => {
       expect(pixels.data.length).toBe(pixels.width * pixels.height * 3);
       expectColor(pixelAt(pixels, 3, 3), color, name === "cmyk.jpg" ? 16 : 4);
     }
+  });
+
+  test("a mark stays in its place at any size", async () => {
+    const mark = { input: await plain("white").resize(16, 12).png().toBuffer(), left: 12, top: 10 };
+    const file = await plain("black").composite([mark]).png().toBuffer();
+    const path = join(await folderWith({ "a.png": file }), "a.png");
+    const sides = [fc.integer({ min: 40, max: 200 }), fc.integer({ min: 24, max: 100 })];
+    await fc.assert(
+      fc.asyncProperty(...sides, async (width, height) => {
+        const pixels = await decodePhoto(path, { width, height });
+        expect(pixels).toMatchObject({ width, height });
+        let [mass, across, down] = [0, 0, 0];
+        for (let y = 3; y < height - 3; y++) {
+          for (let x = 3; x < width - 3; x++) {
+            const [value] = pixelAt(pixels, x, y);
+            mass += value;
+            across += value * (x + 0.5);
+            down += value * (y + 0.5);
+          }
+        }
+        expect(Math.abs(across / mass - (20 / 64) * width)).toBeLessThan(0.2);
+        expect(Math.abs(down / mass - height / 2)).toBeLessThan(0.2);
+      }),
+      { seed: 1, numRuns: 60 },
+    );
   });
 
   // Where the stored top left corner belongs, as shares of the upright photo, by EXIF's table.
