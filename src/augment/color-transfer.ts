@@ -45,10 +45,21 @@ function power(symmetric: Matrix, exponent: number): Matrix {
   return axes.mmul(scales).mmul(axes.transpose());
 }
 
-/** The transfer, followed by the map `then`. */
-export function colorTransfer(from: ColorMoments, to: ColorMoments, then: ColorMap): ColorMap {
+/**
+ * The transfer, followed by the map `then`. `shading` multiplies how much lighter than the mean a
+ * colour is, and leaves its hue: under 0, dark and light change places.
+ */
+export function colorTransfer(
+  from: ColorMoments,
+  to: ColorMoments,
+  then: ColorMap,
+  shading = 1,
+): ColorMap {
   const [root, inverse] = [power(from.covariance, 0.5), power(from.covariance, -0.5)];
-  const linear = inverse.mmul(power(root.mmul(to.covariance).mmul(root), 0.5)).mmul(inverse);
+  const linear = inverse
+    .mmul(power(root.mmul(to.covariance).mmul(root), 0.5))
+    .mmul(inverse)
+    .mmul(Matrix.eye(3).add((shading - 1) / 3));
   const offset = Matrix.sub(to.mean, from.mean.mmul(linear));
   const after = Matrix.from1DArray(3, 3, then.matrix);
   return {

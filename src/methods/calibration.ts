@@ -1,9 +1,8 @@
 import type { Labels, Source } from "../augment/training-views.js";
-import { area, type Detection } from "../boxes/box.js";
+import { area, type Box, type Detection } from "../boxes/box.js";
 import { fuseBoxes } from "../boxes/fusion.js";
 import { nonMaxSuppression } from "../boxes/nms.js";
 import type { CalibrationConfig } from "./config.js";
-import type { Sighting } from "./sightings.js";
 
 const CANDIDATES = [0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9];
 /** Boxes that overlap by more than this, of whatever class, are taken for one object. */
@@ -11,11 +10,18 @@ export const SAME_OBJECT = { iou: 0.5, acrossClasses: true };
 /** Boxes from this score on are doubtful, where they are not labels. */
 export const DOUBTFUL_SCORE = 0.1;
 
-/** One region's labels at any thresholds, from its detections under each test-time view. */
+/** One region's labels at any thresholds. */
+export type LabelsAt = (thresholds: readonly number[]) => Labels;
+
+/**
+ * From a region's detections under each test-time view. A doubtful box that is merely ignored
+ * creeps up in score until it is counted, so a detector that `heedsDoubt` learns the box's own score.
+ */
 export function pseudoLabels(
   views: Detection[][],
   { cautious, fusionIou }: CalibrationConfig,
-): (thresholds: readonly number[]) => Labels {
+  heedsDoubt: boolean,
+): LabelsAt {
   const objects = cautious && nonMaxSuppression(fuseBoxes(views, SAME_OBJECT), SAME_OBJECT);
   return (thresholds) => {
     const isSure = ({ score, classId }: Detection): boolean => score >= thresholds[classId]!;
@@ -24,21 +30,27 @@ export function pseudoLabels(
       const sure = views.map((boxes) => boxes.filter(isSure));
       return { boxes: fuseBoxes(sure, { iou: fusionIou }), ignored: [] };
     }
-    return {
-      boxes: objects.filter(isSure),
-      ignored: objects.filter((box) => !isSure(box) && box.score >= DOUBTFUL_SCORE),
-    };
+    const sure = objects.filter(isSure);
+    const doubtful = objects.filter((box) => !isSure(box) && box.score >= DOUBTFUL_SCORE);
+    if (!heedsDoubt) return { boxes: sure, ignored: doubtful };
+    const chances = doubtful.map((box) => ({ ...box, chance: box.score }));
+    return { boxes: [...sure, ...chances], ignored: [] };
   };
 }
 
-/** Each class's boxes per pixel, which is their count per photo made to hold for parts of photos. */
+/** Doubtful boxes are no labels. */
+export function sureLabels({ boxes }: Pick<Labels, "boxes">): Labels["boxes"] {
+  return boxes.filter(({ chance }) => chance === undefined);
+}
+
+/** Each class's labels per pixel, which is their count per photo made to hold for parts of photos. */
 export function densities(
   regions: readonly Pick<Source, "region" | "boxes">[],
   classCount: number,
 ): number[] {
   const pixels = regions.reduce((sum, { region }) => sum + area(region), 0);
   const counts = new Array<number>(classCount).fill(0);
-  for (const { boxes } of regions) for (const { classId } of boxes) counts[classId]!++;
+  for (const { classId } of regions.flatMap(sureLabels)) counts[classId]!++;
   return counts.map((count) => count / pixels);
 }
 
@@ -47,19 +59,15 @@ export function densities(
  * labels are. Of equally good thresholds the highest wins.
  */
 export function calibrate(
-  sightings: readonly Omit<Sighting, "photo">[],
+  regions: readonly { region: Box; labelsAt: LabelsAt }[],
   labeledDensities: readonly number[],
   settings: CalibrationConfig,
 ): number[] {
   const { countRatio, lowestThreshold: lowest, highestThreshold: highest } = settings;
   const candidates = [lowest, ...CANDIDATES.filter((value) => value > lowest && value <= highest)];
-  const regions = sightings.map(({ region, views }) => ({
-    region,
-    at: pseudoLabels(views, settings),
-  }));
   const reached = candidates.map((candidate) => {
     const thresholds = labeledDensities.map(() => candidate);
-    const labeled = regions.map(({ region, at }) => ({ region, ...at(thresholds) }));
+    const labeled = regions.map(({ region, labelsAt }) => ({ region, ...labelsAt(thresholds) }));
     return densities(labeled, labeledDensities.length);
   });
   return labeledDensities.map((density, classId) => {

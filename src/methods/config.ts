@@ -80,7 +80,7 @@ const weedTeacher = z.strictObject({
   ...calibrating,
   /**
    * Not in the paper: an object gets one label at most, by its score averaged over the views.
-   * Doubtful boxes are taught neither as objects nor as background.
+   * Doubtful boxes teach only their own score.
    */
   cautious: z.boolean().default(false),
   /** Not in the paper: the burn-in goes on until the teacher has this mAP50 on the labelled photos. */

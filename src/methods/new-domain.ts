@@ -17,11 +17,18 @@ const SAMPLED_PHOTOS = 32;
 const PHOTOS_AT_ONCE = 4;
 /** Photos of one rig or one field lie closer than this to a labelled one. */
 const FOREIGN_DISTANCE = 0.12;
+/** Fewer foreign photos than this are strays, and no domain. */
+const FOREIGN_SHARE = 0.25;
+/**
+ * A seedling that is lighter than a tray's peat may be darker than a field's soil, or as light. So
+ * half the views swap dark and light, and their difference fades to as little as this.
+ */
+const FAINTEST_SHADING = 0.4;
 
 export class NewDomain {
   readonly #moments = new Map<string, ColorMoments>();
-  /** For each of a sample of the unlabelled photos, its colours if they are foreign. */
-  #sample: (ColorMoments | undefined)[] | undefined;
+  /** The colours of a sample of the unlabelled photos; none where they are of the labels' domain. */
+  #palettes: ColorMoments[] | undefined;
 
   constructor(private readonly context: MethodContext) {}
 
@@ -35,31 +42,37 @@ export class NewDomain {
     return photos.flatMap(({ path }) => this.#moments.get(path) ?? []);
   }
 
-  async #survey(): Promise<(ColorMoments | undefined)[]> {
-    if (this.#sample) return this.#sample;
+  async #survey(): Promise<ColorMoments[]> {
+    if (this.#palettes) return this.#palettes;
     const { labeled, unlabeled, seed } = this.context;
     const random = new Random(seed, "domain");
     const known = await this.#momentsOf(
       random.sample(labeled, SAMPLED_PHOTOS).map(({ photo }) => photo),
     );
     const others = await this.#momentsOf(random.sample(unlabeled, SAMPLED_PHOTOS));
-    return (this.#sample = others.map((colors) =>
-      known.every((own) => colorDistance(own, colors) > FOREIGN_DISTANCE) ? colors : undefined,
-    ));
+    const foreign = others.filter((colors) =>
+      known.every((own) => colorDistance(own, colors) > FOREIGN_DISTANCE),
+    );
+    return (this.#palettes = foreign.length > FOREIGN_SHARE * others.length ? others : []);
   }
 
-  /** `share` of the views meet an unlabelled photo each, and take its colours if they are foreign. */
+  async isThere(): Promise<boolean> {
+    return (await this.#survey()).length > 0;
+  }
+
+  /** In a new domain, `share` of the views take the colours of an unlabelled photo each. */
   async recolored(views: TrainingView[], share: number, random: Random): Promise<TrainingView[]> {
-    const sample = share > 0 ? await this.#survey() : [];
-    if (!sample.some(Boolean)) return views;
+    const palettes = share > 0 ? await this.#survey() : [];
+    if (palettes.length === 0) return views;
     await this.#momentsOf(views.map(({ source }) => source!.photo));
     return views.map((view) => {
       const from = this.#moments.get(view.source!.photo.path);
-      const to = random.chance(share) && random.pick(sample);
+      const to = random.chance(share) && random.pick(palettes);
       if (!from || !to) return view;
+      const shading = random.pick([-1, 1]) * random.logUniform(FAINTEST_SHADING, 1);
       const layers = view.layers.map(({ color = SAME_COLORS, ...layer }) => ({
         ...layer,
-        color: colorTransfer(from, to, color),
+        color: colorTransfer(from, to, color, shading),
       }));
       return { ...view, layers };
     });

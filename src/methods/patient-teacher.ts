@@ -7,18 +7,21 @@ import type { Round } from "./rounds.js";
 import { seriesLabeler } from "./series-labeler.js";
 import { weedTeacher } from "./weed-teacher.js";
 
-/** A round sees few photos, so the student also keeps the labels of this many rounds before it. */
-const ROUNDS_KEPT = 3;
+/** More of the labels would bring a new domain no nearer, so there the teacher needs less fit. */
+const NEW_DOMAIN_FIT_SHARE = 0.5;
 
 export function patientTeacher(
   config: PatientTeacherConfig,
   context: MethodContext,
 ): Method<Round> {
   const series = config.time ? context.series : [];
-  const labeler = seriesLabeler({ ...context, series }, config.lowestThreshold);
   const domain = new NewDomain(context);
+  const inNewDomain = { leastFit: NEW_DOMAIN_FIT_SHARE * config.leastFit, leastShowings: 0 };
   return {
-    ...weedTeacher({ ...config, roundsKept: ROUNDS_KEPT }, context, labeler),
+    ...weedTeacher({ ...config, remembers: true }, context, {
+      labeler: seriesLabeler({ ...context, series }, config.lowestThreshold),
+      patience: async () => ((await domain.isThere()) ? inNewDomain : config),
+    }),
     restyle: ({ random }, labeled) => domain.recolored(labeled, config.recolor, random),
   };
 }

@@ -3,6 +3,7 @@
 // Four views cost the teacher as much as a training pass costs the student, so photos are labelled
 // whole, and each gives several crops. Calibration uses the round's own detections.
 import { type ScaledPhoto, wholeOf } from "../augment/patch.js";
+import { STORE_BYTES } from "../augment/photo-store.js";
 import {
   type Augmentation,
   drawView,
@@ -10,6 +11,7 @@ import {
   type TrainingView,
 } from "../augment/training-views.js";
 import { area } from "../boxes/box.js";
+import { capabilitiesOf } from "../detectors/capabilities.js";
 import type { Random } from "../random/random.js";
 import { calibrate, densities, DOUBTFUL_SCORE, pseudoLabels } from "./calibration.js";
 import type { CalibrationConfig } from "./config.js";
@@ -20,6 +22,10 @@ import { type Look, sight, type Sighting } from "./sightings.js";
 const ROUNDS_IN_RUN = 36;
 const LEAST_ROUNDS = 10;
 const ROUND_STEPS = { least: 4, most: 100 };
+/** Where labels are kept, fewer rounds give each enough photos for steady thresholds. */
+const REMEMBERED_STRETCH = 3;
+/** The photos whose labels are kept fill at most half the store. */
+const REMEMBERED_PIXELS = STORE_BYTES / 2 / 3;
 const LEAST_PHOTOS = 8;
 /** How often, on average, the student sees a pixel that the teacher has labelled. */
 const REUSE = 2;
@@ -38,8 +44,8 @@ export type RoundSettings = CalibrationConfig & {
   weight: number;
   /** Labelled in one round. */
   mostPhotos: number;
-  /** The student also keeps the labels of this many earlier rounds. */
-  roundsKept?: number;
+  /** Rounds are longer, and the student keeps their labels, which holds the teacher from drifting. */
+  remembers?: boolean;
   augmentation: Augmentation;
 };
 
@@ -60,6 +66,14 @@ function bounded(value: number, { least, most }: { least: number; most: number }
 /** What stands for a paper's epoch in a run of any length. */
 export function roundSteps(plannedSteps: number): number {
   return bounded(plannedSteps / ROUNDS_IN_RUN, ROUND_STEPS);
+}
+
+/** The last of `sources`, as many as fit. */
+function remembered(sources: Source[]): Source[] {
+  let pixels = 0;
+  const isPast = ({ photo }: Source): boolean =>
+    (pixels += area(wholeOf(photo))) > REMEMBERED_PIXELS;
+  return sources.slice(sources.findLastIndex(isPast) + 1);
 }
 
 export class Rounds {
@@ -90,7 +104,8 @@ export class Rounds {
   /** Labels enough photos for one round. If all are damaged, the last round's labels serve again. */
   async begin({ index, plannedSteps, random }: Step): Promise<void> {
     const { context, settings, labeler } = this;
-    const [steps, look] = [roundSteps(plannedSteps), this.look(random)];
+    const steps = roundSteps(plannedSteps) * (settings.remembers ? REMEMBERED_STRETCH : 1);
+    const look = this.look(random);
     const photos = random.shuffled(context.unlabeled);
     const windowArea = Math.min(area(wholeOf(photos[0]!)), look.windowSide ** 2);
     const stepsForPhoto = (REUSE * windowArea) / (this.viewCount * context.viewSide ** 2);
@@ -109,17 +124,16 @@ export class Rounds {
     });
     this.current = { ...this.current, until: index + length };
     if (sightings.length === 0) return;
-    const thresholds = calibrate(sightings, this.#labeledDensities, settings);
-    const sources = sightings.map(({ photo, region, views }) => ({
-      photo,
-      region,
-      ...pseudoLabels(views, settings)(thresholds),
+    const heedsDoubt = capabilitiesOf(context.networks.student.name).includes("doubt");
+    const seen = sightings.map(({ views, ...place }) => ({
+      ...place,
+      labelsAt: pseudoLabels(views, settings, heedsDoubt),
     }));
-    const earlier = this.current.sources;
+    const thresholds = calibrate(seen, this.#labeledDensities, settings);
+    const sources = seen.map(({ labelsAt, ...place }) => ({ ...place, ...labelsAt(thresholds) }));
     const fresh = new Map([...sources, ...joint].map((source) => [source.photo.path, source]));
-    const kept = earlier
-      .slice(Math.max(0, earlier.length - (settings.roundsKept ?? 0) * sources.length))
-      .filter(({ photo }) => !fresh.has(photo.path));
+    const earlier = this.current.sources.filter(({ photo }) => !fresh.has(photo.path));
+    const kept = settings.remembers ? remembered(earlier) : [];
     this.current.sources = [...kept, ...fresh.values()];
   }
 

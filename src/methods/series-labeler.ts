@@ -56,12 +56,11 @@ function labeledFrame({ boxes }: Source, region: Box, time: number): Frame {
 export function seriesLabeler(context: MethodContext, threshold: number): Labeler {
   const unlabeled = new Map(context.unlabeled.map((photo) => [photo.path, photo]));
   const labeled = new Map(context.labeled.map((source) => [source.photo.path, source]));
-  const long = context.series.filter((shots) => shots.length >= LEAST_FRAMES);
-  const seriesOf = new Map(long.flatMap((shots) => shots.map(({ path }) => [path, shots])));
-  const anchored = long.filter(
-    (shots) =>
-      shots.some(({ path }) => labeled.has(path)) && shots.some(({ path }) => unlabeled.has(path)),
+  const long = context.series.filter(
+    (shots) => shots.length >= LEAST_FRAMES && shots.some(({ path }) => unlabeled.has(path)),
   );
+  const seriesOf = new Map(long.flatMap((shots) => shots.map(({ path }) => [path, shots])));
+  const anchored = long.filter((shots) => shots.some(({ path }) => labeled.has(path)));
   const staging: Staging = {
     stageOfClass: stageOfEachClass(context),
     stages: context.classes.length - 1,

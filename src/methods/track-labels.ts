@@ -1,7 +1,14 @@
 // Time as a teacher. In a time-lapse an object stays put and its class only moves on, so its track
 // fills in missed boxes, drops flickering ones, corrects classes and carries the user's labels.
 import type { Labels } from "../augment/training-views.js";
-import { type Box, byFallingScore, type Detection, iou, shareInside } from "../boxes/box.js";
+import {
+  boundsOf,
+  type Box,
+  byFallingScore,
+  type Detection,
+  iou,
+  shareInside,
+} from "../boxes/box.js";
 import { orderStatistic, sumOf } from "../lists/numbers.js";
 import { findChangePoints, oddsReached } from "../tracking/change-point.js";
 import { looksAt } from "../tracking/dish.js";
@@ -29,6 +36,8 @@ const FOLLOWED_SHARE = 0.6;
 /** A stage has begun to show where its score has these odds, and this many times the usual ones. */
 const ONSET = { odds: 0.1, rise: 1.5 };
 const SAME_PLACE_IOU = 0.3;
+/** A box with this share of its seed cuts it. With less, the seed has been pushed along. */
+const CUT_SEED = { least: 0.3, most: 0.9 };
 
 /** Following objects through unrelated photos is slow, so three pairs of neighbours are tried first. */
 function mayBeOneScene(photos: Sighting[][]): boolean {
@@ -95,6 +104,18 @@ function boxOfClass(detections: Detection[], classId: number, box: Box): Box | u
   return byFallingScore(detections.filter(fits))[0];
 }
 
+/** A weak teacher boxes a young seedling by its root, and would go on to count its seed as well. */
+function holding(seedling: Box, seed: Box): Box {
+  const cover = shareInside(seed, seedling);
+  if (cover < CUT_SEED.least || cover > CUT_SEED.most) return seedling;
+  return boundsOf(
+    [seedling, seed].flatMap(({ x1, y1, x2, y2 }) => [
+      { x: x1, y: y1 },
+      { x: x2, y: y2 },
+    ]),
+  );
+}
+
 /** Whether the user left its place unlabelled in the midst of its track. */
 function isDisowned(track: Track, frames: Frame[], { poses }: Followed): boolean {
   return frames.some(
@@ -141,7 +162,11 @@ export function labelsFromTracks(all: Frame[], staging: Staging): (Labels | unde
       // A box of another class may lack the root, or have one too many.
       const own =
         seen?.stage === stage ? seen : boxOfClass(frames[frame]!.detections, classId, box);
-      labels.boxes.push({ ...corners(own ?? box), classId, ...(!own && { isLoose: true }) });
+      const lastBare = Math.min(frame, ...starts[at]!.map((start) => start - 1));
+      const wasBare = stage > 0 && lastBare >= track.firstFrame;
+      const whole =
+        own && wasBare ? holding(own, track.boxIn(frame, followed.poses, lastBare)) : own;
+      labels.boxes.push({ ...corners(whole ?? box), classId, ...(!own && { isLoose: true }) });
     });
     result[photo] = labels;
   });

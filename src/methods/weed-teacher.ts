@@ -17,27 +17,34 @@ function showingsInStep({ labeled, batch, viewSide, augmentation }: MethodContex
   return batch * (augmentation.focus / Math.max(1, objects) + viewSide ** 2 / pixels);
 }
 
+/** What a method that is built on this one changes. */
+export interface Variations {
+  labeler?: Labeler;
+  /** What the teacher waits for, where that is known only once photos have been looked at. */
+  patience?: () => Promise<Pick<WeedTeacherConfig, "leastFit" | "leastShowings">>;
+}
+
 export function weedTeacher(
-  config: Omit<WeedTeacherConfig, "kind"> & Pick<RoundSettings, "roundsKept">,
+  config: Omit<WeedTeacherConfig, "kind"> & Pick<RoundSettings, "remembers">,
   context: MethodContext,
-  labeler?: Labeler,
+  { labeler, patience }: Variations = {},
 ): Method<Round> {
   const augmentation = { ...context.augmentation, mosaic: config.mosaic, mixup: config.mixup };
   const rounds = new Rounds(context, { ...config, mostPhotos: MOST_PHOTOS, augmentation }, labeler);
-
-  const firstStep = config.leastShowings / showingsInStep(context);
+  const showings = showingsInStep(context);
 
   async function nextRound(step: Step): Promise<void> {
-    const mustProve = rounds.current.sources.length === 0 && config.leastFit > 0;
-    if (mustProve && (await teacherFit(context, rounds.look(step.random))) < config.leastFit) {
+    const { leastFit, leastShowings } = (await patience?.()) ?? config;
+    if (step.index * showings < leastShowings) return;
+    const mustProve = rounds.current.sources.length === 0 && leastFit > 0;
+    if (mustProve && (await teacherFit(context, rounds.look(step.random))) < leastFit) {
       rounds.current = { until: step.index + 2 * roundSteps(step.plannedSteps), sources: [] };
     } else await rounds.begin(step);
   }
 
   return {
     async views(step) {
-      if (step.progress < config.burnIn || step.index < firstStep || rounds.viewCount === 0)
-        return [];
+      if (step.progress < config.burnIn || rounds.viewCount === 0) return [];
       if (step.index >= rounds.current.until) await nextRound(step);
       return rounds.views(step.random);
     },

@@ -185,9 +185,9 @@ export class Track {
     return low;
   }
 
-  /** Its box in a frame: as seen there, or else carried over from the sighting before. */
-  boxIn(frame: number, poses: readonly Pose[]): Box {
-    const index = this.sightingUpTo(frame);
+  /** Its box in a frame, carried over from its last sighting up to the frame `asOf`. */
+  boxIn(frame: number, poses: readonly Pose[], asOf = frame): Box {
+    const index = this.sightingUpTo(asOf);
     return boxOf(extentOf(this.sightings[index]!, poses[this.frames[index]!]!), poses[frame]!);
   }
 

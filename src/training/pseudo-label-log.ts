@@ -6,16 +6,12 @@ import { area, byFallingScore } from "../boxes/box.js";
 import type { LabeledPhoto, Truth } from "../datasets/dataset.js";
 import { countByClass, FOUND_IOU, matchDetections, UNMATCHED } from "../evaluation/matching.js";
 import { added, type Tally } from "../evaluation/pseudo-labels.js";
+import { sureLabels } from "../methods/calibration.js";
 
 /** Photos with the labels that training may not see, by path. */
 export type HiddenLabels = ReadonlyMap<string, LabeledPhoto>;
 
 const REGIONS_KEPT = 6;
-
-/** Doubtful boxes are no labels. */
-export function sureLabels({ boxes }: Source): Source["boxes"] {
-  return boxes.filter(({ chance }) => chance === undefined);
-}
 
 /** An object that the region mostly cuts off need not be found, and may be. */
 function truthIn({ photo, region }: Source, original: LabeledPhoto): Truth[] {

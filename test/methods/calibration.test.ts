@@ -15,17 +15,24 @@ const settings = methodSchema.parse({ kind: "weed-teacher" }) as WeedTeacherConf
 
 it("thresholds before fusion, and scores a box by how many views saw it", () => {
   const views = [[box(0, 0.8), box(1, 0.6)], [box(0, 0.6), box(1, 0.2)], [], []];
-  expect(pseudoLabels(views, settings)([0.5]).boxes.map(({ score }) => score)).toEqual([
+  expect(pseudoLabels(views, settings, true)([0.5]).boxes.map(({ score }) => score)).toEqual([
     expect.closeTo((0.7 * 2) / 4),
     expect.closeTo(0.6 / 4),
   ]);
 });
 
-it("when cautious, gives an object one class, and ignores what few views saw", () => {
+it("when cautious, gives an object one class, and doubts what few views saw", () => {
   const agreed = [box(0, 0.7), box(0, 0.5, 1)];
   const views = [[...agreed, box(1, 0.9)], agreed, agreed, [...agreed, box(2, 0.2)]];
-  const { boxes, ignored } = pseudoLabels(views, { ...settings, cautious: true })([0.3, 0.3]);
-  expect([boxes.map(({ classId }) => classId), ignored.map(({ x1 }) => x1)]).toEqual([[0], [50]]);
+  const labels = (heedsDoubt) =>
+    pseudoLabels(views, { ...settings, cautious: true }, heedsDoubt)([0.3, 0.3]);
+  expect(labels(false)).toMatchObject({ boxes: [{ x1: 0, classId: 0 }], ignored: [{ x1: 50 }] });
+  expect(labels(true).ignored).toEqual([]);
+  expect(labels(true).boxes.map(({ x1, chance }) => [x1, chance])).toEqual([
+    [0, undefined],
+    [50, expect.closeTo(0.9 / 4)],
+  ]);
+  expect(densities([{ region, ...labels(true) }], 2)).toEqual([1e-5, 0]);
 });
 
 it("takes each class's threshold that gives 1.5 times the labelled density", () => {
@@ -38,7 +45,7 @@ it("takes each class's threshold that gives 1.5 times the labelled density", () 
     [{ region: { ...region, x2: 500 }, boxes: [box(0, 1), box(1, 1, 1), box(2, 1, 1)] }],
     2,
   );
-  const sightings = [{ region, views: [seen, seen, seen, seen] }];
+  const sightings = [{ region, labelsAt: pseudoLabels([seen, seen, seen, seen], settings, true) }];
   expect(calibrate(sightings, labeled, settings)).toEqual([0.7, 0.2]);
   expect(calibrate(sightings, labeled, { ...settings, lowestThreshold: 0.3 })).toEqual([0.7, 0.3]);
 });

@@ -35,6 +35,20 @@ it("gives a photo the mean and covariance of another", async () => {
   );
 });
 
+it("swaps dark and light about the mean, and keeps each colour's hue", () => {
+  const colors = colorMomentsOf(photoAround([120, 130, 110]));
+  const { matrix, offset } = colorTransfer(colors, colors, SAME_COLORS, -1);
+  const mapped = (color) =>
+    offset.map((own, to) =>
+      color.reduce((sum, each, from) => sum + each * matrix[3 * from + to], own),
+    );
+  const fromMean = (steps) => colors.mean.getRow(0).map((mean, at) => mean + steps[at]);
+  // Light green is 0.2 lighter than the mean, and dark green as much darker.
+  expect(mapped(fromMean([0.1, 0.4, 0.1]))).toEqual(
+    fromMean([-0.3, 0, -0.3]).map((each) => expect.closeTo(each, 6)),
+  );
+});
+
 it.each([
   ["photos of another light", [90, 150, 90], 1],
   ["photos like them", [165, 95, 120], 0],
@@ -51,6 +65,7 @@ it.each([
     store,
     seed: 0,
   });
+  expect(await domain.isThere()).toBe(share > 0);
   const views = Array.from({ length: 5 }, () => ({ source, layers: [{ patches: [] }] }));
   const recolored = await domain.recolored(views, 1, new Random(0));
   expect(recolored.filter(({ layers }) => layers[0].color)).toHaveLength(5 * share);

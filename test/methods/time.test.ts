@@ -65,6 +65,16 @@ describe("labels from tracks", () => {
     );
   });
 
+  it("stretch a seedling's box over the seed that it cuts", () => {
+    const seen = [...frames("0000"), ...frames("1111").map(() => [box(108, 100, 1, 0.9, 24)])];
+    const labels = labelsFromTracks(
+      seen.map((own, time) => ({ time, detections: [...bystanders, ...own], isLabeled: false })),
+      staging,
+    );
+    const { x1, x2 } = labels.at(-1).boxes.find(({ classId }) => classId === 1);
+    expect([x1, x2]).toEqual([expect.closeTo(100, 0), 132]);
+  });
+
   it("are not made from unrelated photos, however crowded", async () => {
     await fc.assert(
       fc.property(fc.nat(), fc.integer({ min: 1, max: 60 }), (key, count) => {

@@ -12,7 +12,7 @@ import { drawBoxes } from "../../photos/draw.js";
 import type { DrawnPhoto } from "../../report/training.js";
 import type { PhotoStore } from "../../augment/photo-store.js";
 import { Random } from "../../random/random.js";
-import { sureLabels } from "../../training/pseudo-label-log.js";
+import { sureLabels } from "../../methods/calibration.js";
 
 const MOST_SAMPLES = 6;
 /** Bounds the time that very large photos take. */
