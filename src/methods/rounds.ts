@@ -13,7 +13,7 @@ import {
 import { area } from "../boxes/box.js";
 import { capabilitiesOf } from "../detectors/capabilities.js";
 import type { Random } from "../random/random.js";
-import { calibrate, densities, DOUBTFUL_SCORE, pseudoLabels } from "./calibration.js";
+import { calibrate, DOUBTFUL_SCORE, pseudoLabels } from "./calibration.js";
 import type { CalibrationConfig } from "./config.js";
 import { type MethodContext, type Step, unlabeledCount } from "./method.js";
 import { type Look, sight, type Sighting } from "./sightings.js";
@@ -80,7 +80,6 @@ export class Rounds {
   current: Round = { until: 0, sources: [] };
   /** Unlabelled views in a step. */
   readonly viewCount: number;
-  readonly #labeledDensities: number[];
 
   constructor(
     private readonly context: MethodContext,
@@ -90,7 +89,6 @@ export class Rounds {
     }),
   ) {
     this.viewCount = unlabeledCount(context, settings.unlabeledShare);
-    this.#labeledDensities = densities(context.labeled, context.classes.length);
   }
 
   look(random: Random): Omit<Look, "views"> {
@@ -129,7 +127,7 @@ export class Rounds {
       ...place,
       labelsAt: pseudoLabels(views, settings, heedsDoubt),
     }));
-    const thresholds = calibrate(seen, this.#labeledDensities, settings);
+    const thresholds = calibrate(seen, context, settings);
     const sources = seen.map(({ labelsAt, ...place }) => ({ ...place, ...labelsAt(thresholds) }));
     const fresh = new Map([...sources, ...joint].map((source) => [source.photo.path, source]));
     const earlier = this.current.sources.filter(({ photo }) => !fresh.has(photo.path));

@@ -2,6 +2,7 @@
 // fills in missed boxes, drops flickering ones, corrects classes and carries the user's labels.
 import type { Labels } from "../augment/training-views.js";
 import {
+  area,
   boundsOf,
   type Box,
   byFallingScore,
@@ -36,6 +37,8 @@ const FOLLOWED_SHARE = 0.6;
 /** A stage has begun to show where its score has these odds, and this many times the usual ones. */
 const ONSET = { odds: 0.1, rise: 1.5 };
 const SAME_PLACE_IOU = 0.3;
+/** Of a box's area. */
+const LEAST_GROWTH = 1.3;
 /** A box with this share of its seed cuts it. With less, the seed has been pushed along. */
 const CUT_SEED = { least: 0.3, most: 0.9 };
 
@@ -93,6 +96,22 @@ function stageStarts(tracks: Track[], frames: Frame[], stages: number): number[]
   return tracks.map((_, at) => byStage.map((starts) => starts[at]!));
 }
 
+/**
+ * Where most seeds grow once they germinate, those that never do. A speck beside a seed passes for
+ * a root in every frame, and teaching that would make the teacher sure of it.
+ */
+function stalledAmong(tracks: Track[], starts: number[][]): Set<Track> {
+  const growths = tracks.flatMap((track, at) => {
+    const first = track.frames.findIndex((frame) => frame >= starts[at]![0]!);
+    if (first < 1 || track.frames.length - first < LEAST_FRAMES) return [];
+    const areas = track.sightings.map(area);
+    const bare = orderStatistic(areas.slice(0, first), 0.5);
+    return [{ track, hasGrown: Math.max(...areas.slice(first)) > LEAST_GROWTH * bare }];
+  });
+  const stalled = growths.filter(({ hasGrown }) => !hasGrown).map(({ track }) => track);
+  return new Set(2 * stalled.length < growths.length ? stalled : []);
+}
+
 function corners({ x1, y1, x2, y2 }: Box): Box {
   return { x1, y1, x2, y2 };
 }
@@ -148,6 +167,7 @@ export function labelsFromTracks(all: Frame[], staging: Staging): (Labels | unde
     (track) => !isDisowned(track, frames, followed),
   );
   const starts = stageStarts(objects, frames, staging.stages);
+  const stalled = stalledAmong(objects, starts);
   followed.photos.forEach((photo, frame) => {
     const strays = sighted[photo]!.filter((each) => isConfident(each) && !explained.has(each));
     const labels: Labels = { boxes: [], ignored: strays.map(corners) };
@@ -158,6 +178,7 @@ export function labelsFromTracks(all: Frame[], staging: Staging): (Labels | unde
       const isThere = frame >= track.firstFrame && frame <= track.lastFrame;
       if (!isThere || !isConvincing(track, frames)) return void labels.ignored.push(box);
       const stage = starts[at]!.filter((start) => start <= frame).length;
+      if (stage > 0 && stalled.has(track)) return void labels.ignored.push(box);
       const classId = staging.stageOfClass.indexOf(stage);
       // A box of another class may lack the root, or have one too many.
       const own =

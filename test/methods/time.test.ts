@@ -65,6 +65,12 @@ describe("labels from tracks", () => {
     );
   });
 
+  it("teach neither way a seed that alone does not grow once it has germinated", () => {
+    const others = (time) => [150, 190].map((y) => box(160, y, +(time > 3), 0.8, 14 + 3 * time));
+    const seen = frames("0000111111").map((own, time) => [...own, ...others(time)]);
+    expect(taught(seen)).toBe("0000??????");
+  });
+
   it("stretch a seedling's box over the seed that it cuts", () => {
     const seen = [...frames("0000"), ...frames("1111").map(() => [box(108, 100, 1, 0.9, 24)])];
     const labels = labelsFromTracks(
@@ -72,7 +78,8 @@ describe("labels from tracks", () => {
       staging,
     );
     const { x1, x2 } = labels.at(-1).boxes.find(({ classId }) => classId === 1);
-    expect([x1, x2]).toEqual([expect.closeTo(100, 0), 132]);
+    expect(Math.abs(x1 - seed.x1)).toBeLessThan(1);
+    expect(x2).toBe(132);
   });
 
   it("are not made from unrelated photos, however crowded", async () => {

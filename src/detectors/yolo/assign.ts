@@ -37,8 +37,10 @@ export interface Positives {
   boxIds: Tensor;
   /** [N]: how many boxes picked the cell. Its share is one over this. */
   claims: Tensor;
-  /** [N]: the class score to learn, times the share. */
-  quality: Tensor;
+  /** [N]: its alignment against its box's best, times the share. */
+  standing: Tensor;
+  /** [N]: its box's best overlap. Times `standing`, it is the class score to learn. */
+  fit: Tensor;
 }
 
 /** A side under one stride may hold no cell's centre, so it reaches out to two strides. */
@@ -105,7 +107,7 @@ export function assign(out: HeadOutput, pairs: Pairs): Positives {
 
   const won = (values: Tensor): Tensor => values.indexSelect(0, winners);
   const boxBest = (values: Tensor): Tensor => overGroup(won(values), won(boxIds), boxCount, "amax");
-  const quality = won(alignment).mul(boxBest(overlap)).div(boxBest(alignment).add(1e-9));
+  const standing = won(alignment).div(boxBest(alignment).add(1e-9));
   return {
     cells: pickedCells,
     logitIds: won(logitIds),
@@ -113,6 +115,7 @@ export function assign(out: HeadOutput, pairs: Pairs): Positives {
     boxes: won(boxes),
     boxIds: won(boxIds),
     claims,
-    quality: quality.div(claims),
+    standing: standing.div(claims),
+    fit: boxBest(overlap),
   };
 }

@@ -23,8 +23,9 @@ function sideLoss(logits: Tensor, boxes: Tensor, geometry: Tensor): Tensor {
 
 /** What doubtful boxes change, for each positive: [N] each. */
 interface Doubts {
-  /** Multiply its class score and its box losses. */
-  chance: Tensor;
+  /** The score that its box learns: a doubtful one's chance, or else its fit. */
+  score: Tensor;
+  /** Multiplies its box losses. */
   isPlaced: Tensor;
   /** The cross-entropy of the classes that it leaves untaught, times its share. */
   untaught: Tensor;
@@ -33,7 +34,7 @@ interface Doubts {
 function doubtsOf(
   { classLogits }: HeadOutput,
   targets: Target[],
-  { cells, logitIds, boxIds, claims }: Positives,
+  { cells, logitIds, boxIds, claims, fit }: Positives,
 ): Doubts | undefined {
   const boxes = targets.flatMap((target) => target.boxes);
   if (!boxes.some(({ chance, isLoose }) => isLoose || chance !== undefined)) return undefined;
@@ -50,7 +51,11 @@ function doubtsOf(
     .unbind({ dim: 1 }) as [Tensor, Tensor, Tensor];
   const own = classLogits.reshape([-1]).indexSelect(0, logitIds).float().softplus();
   const others = rowsOf(classLogits, cells).softplus().sumOver([1]).sub(own);
-  return { chance, isPlaced, untaught: others.mul(isDoubtful).div(claims) };
+  return {
+    score: isDoubtful.gt(0).where(chance, fit),
+    isPlaced,
+    untaught: others.mul(isDoubtful).div(claims),
+  };
 }
 
 /** YOLOv8's losses, as means over the batch's positives. */
@@ -60,7 +65,7 @@ export function yoloLoss(out: HeadOutput, targets: Target[], nwd: NwdSettings): 
   const positives = noGrad(() => assign(out, pairs));
   const { cells, logitIds, geometry, boxes } = positives;
   const doubts = doubtsOf(out, targets, positives);
-  const quality = doubts ? positives.quality.mul(doubts.chance) : positives.quality;
+  const quality = positives.standing.mul(doubts?.score ?? positives.fit);
   const weights = floatTensor(
     grid.weights(targets, pairs.cells),
     [targets.length * grid.count],
