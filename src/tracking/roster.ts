@@ -1,4 +1,4 @@
-import { area, distance, grown, intersection } from "../boxes/box.js";
+import { distance, grown, shareInside } from "../boxes/box.js";
 import { mean, orderStatistic } from "../lists/numbers.js";
 import type { Followed } from "./follow.js";
 import { PointGrid } from "./grid.js";
@@ -91,7 +91,7 @@ function offshootTest({ tracks, poses }: Followed): OffshootTest {
       if (parent.firstFrame >= track.firstFrame) return false;
       if (parent.sightings[parent.sightingUpTo(track.firstFrame)]!.stage === 0) return false;
       const zone = grown(parent.boxIn(track.firstFrame, poses), reach * parent.size);
-      return intersection(zone, start) > 0.5 * area(start);
+      return shareInside(start, zone) > 0.5;
     });
   };
 }

@@ -1,4 +1,4 @@
-import { area, type Box, intersection, iou, type TaughtBox } from "../../boxes/box.js";
+import { type Box, iou, shareInside, type TaughtBox } from "../../boxes/box.js";
 import type { Random } from "../../random/random.js";
 import type { Target } from "../detector.js";
 
@@ -48,7 +48,7 @@ export function drawSamples(
     if (best[at]! >= rule.positiveIou || isBest[at]) positives.push(at);
     else if (
       best[at]! < rule.negativeIou &&
-      !ignored.some((region) => intersection(reference, region) > area(reference) / 2)
+      !ignored.some((region) => shareInside(reference, region) > 0.5)
     )
       negatives.push(at);
   });
