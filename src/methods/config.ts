@@ -112,7 +112,7 @@ const kdSsgd = z.strictObject({
 const patientTeacher = weedTeacher.extend({
   kind: z.literal("patient-teacher"),
   cautious: z.boolean().default(true),
-  leastFit: share.default(0.8),
+  leastFit: share.default(0.95),
   leastShowings: z.number().min(0).default(25),
   flips: calibrating.flips.default(2),
   burnIn: share.default(0.2),
