@@ -37,9 +37,9 @@ export interface Positives {
   boxIds: Tensor;
   /** [N]: how many boxes picked the cell. Its share is one over this. */
   claims: Tensor;
-  /** [N]: its alignment against its box's best, times the share. */
-  standing: Tensor;
-  /** [N]: its box's best overlap. Times `standing`, it is the class score to learn. */
+  /** [N]: the class score to learn, times the share. */
+  quality: Tensor;
+  /** [N]: its box's best overlap, which is the score that the best cell learns. */
   fit: Tensor;
 }
 
@@ -107,7 +107,8 @@ export function assign(out: HeadOutput, pairs: Pairs): Positives {
 
   const won = (values: Tensor): Tensor => values.indexSelect(0, winners);
   const boxBest = (values: Tensor): Tensor => overGroup(won(values), won(boxIds), boxCount, "amax");
-  const standing = won(alignment).div(boxBest(alignment).add(1e-9));
+  const fit = boxBest(overlap);
+  const quality = won(alignment).mul(fit).div(boxBest(alignment).add(1e-9));
   return {
     cells: pickedCells,
     logitIds: won(logitIds),
@@ -115,7 +116,7 @@ export function assign(out: HeadOutput, pairs: Pairs): Positives {
     boxes: won(boxes),
     boxIds: won(boxIds),
     claims,
-    standing: standing.div(claims),
-    fit: boxBest(overlap),
+    fit,
+    quality: quality.div(claims),
   };
 }

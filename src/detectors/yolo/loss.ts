@@ -23,8 +23,8 @@ function sideLoss(logits: Tensor, boxes: Tensor, geometry: Tensor): Tensor {
 
 /** What doubtful boxes change, for each positive: [N] each. */
 interface Doubts {
-  /** The score that its box learns: a doubtful one's chance, or else its fit. */
-  score: Tensor;
+  /** Multiplies its class score, so that a doubtful box learns its chance in place of its fit. */
+  gain: Tensor;
   /** Multiplies its box losses. */
   isPlaced: Tensor;
   /** The cross-entropy of the classes that it leaves untaught, times its share. */
@@ -51,11 +51,8 @@ function doubtsOf(
     .unbind({ dim: 1 }) as [Tensor, Tensor, Tensor];
   const own = classLogits.reshape([-1]).indexSelect(0, logitIds).float().softplus();
   const others = rowsOf(classLogits, cells).softplus().sumOver([1]).sub(own);
-  return {
-    score: isDoubtful.gt(0).where(chance, fit),
-    isPlaced,
-    untaught: others.mul(isDoubtful).div(claims),
-  };
+  const gain = isDoubtful.gt(0).where(chance.div(fit.add(1e-6)), 1);
+  return { gain, isPlaced, untaught: others.mul(isDoubtful).div(claims) };
 }
 
 /** YOLOv8's losses, as means over the batch's positives. */
@@ -65,7 +62,7 @@ export function yoloLoss(out: HeadOutput, targets: Target[], nwd: NwdSettings): 
   const positives = noGrad(() => assign(out, pairs));
   const { cells, logitIds, geometry, boxes } = positives;
   const doubts = doubtsOf(out, targets, positives);
-  const quality = positives.standing.mul(doubts?.score ?? positives.fit);
+  const quality = doubts ? positives.quality.mul(doubts.gain) : positives.quality;
   const weights = floatTensor(
     grid.weights(targets, pairs.cells),
     [targets.length * grid.count],
