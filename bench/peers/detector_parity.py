@@ -35,9 +35,9 @@ def load(model, state, spare="^$"):
 
 
 def ultralytics():
-    from yolo_model import batch_of, build, dense_outputs, load_in_order
+    from yolo_model import batch_of, build, dense_outputs, load_in_order, with_our_floor
 
-    model = build(classes, name)
+    model = with_our_floor(build(classes, name))
     load_in_order(model, question["names"], given)
     corners, scores = dense_outputs(model, images)
     _, losses = model.train()(batch_of(images, question["targets"]))

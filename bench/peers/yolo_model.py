@@ -11,6 +11,13 @@ def build(classes, name="yolov8n"):
     return model.train()
 
 
+def with_our_floor(model):
+    """Plumule's assignment divides with a far smaller floor, as src/detectors/yolo/assign.ts explains."""
+    model.criterion = model.init_criterion()
+    model.criterion.assigner.eps = 1e-30
+    return model
+
+
 def batch_of(images, targets):
     side = images.shape[-1]
     rows = torch.tensor(

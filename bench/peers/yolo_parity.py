@@ -6,12 +6,12 @@ import sys
 import torch
 from safetensors.torch import load_file, save_file
 
-from yolo_model import batch_of, build, dense_outputs, load_in_order
+from yolo_model import batch_of, build, dense_outputs, load_in_order, with_our_floor
 
 question = json.load(sys.stdin)
 given = load_file(question["given"])
 # In our layout, since that sets the order in which batch normalisation rounds its sums.
-model = build(question["classes"]).to(memory_format=torch.channels_last)
+model = with_our_floor(build(question["classes"])).to(memory_format=torch.channels_last)
 named = load_in_order(model, question["names"], given)
 trained = {name: tensor for name, tensor in named.items() if tensor.requires_grad}
 

@@ -1,9 +1,11 @@
 import { beforeAll, describe, expect, it } from "vitest";
 import { lossesAndGradients, seededCase } from "../../bench/parity/network.js";
 import reference from "../../bench/results/parity-torch.json";
+import { buildDetector } from "../../src/detectors/build.js";
 import type { Target } from "../../src/detectors/detector.js";
 import { CellGrid } from "../../src/detectors/cells.js";
 import { startEngine } from "../../src/tensor/engine.js";
+import { zeros } from "../../src/tensor/operators.generated.js";
 import { scope } from "../../src/tensor/scope.js";
 
 beforeAll(() => startEngine());
@@ -33,6 +35,16 @@ describe("the loss", () => {
   it("scales with the images' weights", () => {
     const doubled = lossesFor((target) => target).map((loss) => expect.closeTo(2 * loss, 4));
     expect(lossesFor((target) => ({ ...target, weight: 2 }))).toEqual(doubled);
+  });
+
+  it("makes an untrained head learn the box of a very small object", () => {
+    const box = scope(() => {
+      const detector = buildDetector({ name: "yolov8n", classCount: 1 });
+      const boxes = [{ x1: 25, y1: 25, x2: 33, y2: 33, classId: 0 }];
+      const output = detector.forward(zeros([1, 3, 64, 64]).uniform_());
+      return detector.loss(output, [{ boxes, ignored: [] }]).box.item();
+    });
+    expect(box).toBeGreaterThan(0.01);
   });
 
   it("teaches no background inside ignored regions", () => {

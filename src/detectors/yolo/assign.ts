@@ -12,6 +12,11 @@ import { boxesFrom, type HeadOutput, sideLogitsAt } from "./decode.js";
 const CELLS_PER_BOX = 10;
 const SCORE_POWER = 0.5;
 const OVERLAP_POWER = 6;
+/**
+ * Keeps a division finite. An untrained head's boxes are 120 px across, so a small object's alignment
+ * lies far under the usual 1e-9, which would leave it no weight in the loss, and the head stalled.
+ */
+const LEAST_ALIGNMENT = 1e-30;
 
 /** One entry for each pair of a true box and a cell inside it, box after box. */
 export interface Pairs {
@@ -108,7 +113,7 @@ export function assign(out: HeadOutput, pairs: Pairs): Positives {
   const won = (values: Tensor): Tensor => values.indexSelect(0, winners);
   const boxBest = (values: Tensor): Tensor => overGroup(won(values), won(boxIds), boxCount, "amax");
   const fit = boxBest(overlap);
-  const quality = won(alignment).mul(fit).div(boxBest(alignment).add(1e-9));
+  const quality = won(alignment).mul(fit).div(boxBest(alignment).add(LEAST_ALIGNMENT));
   return {
     cells: pickedCells,
     logitIds: won(logitIds),
