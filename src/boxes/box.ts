@@ -44,6 +44,7 @@ export function area(box: Box): number {
 
 /** The sides, in pixels, at which one band of size ends and the next begins. */
 export const SIZE_BAND_EDGES = [20, 40, 80];
+export const SIZE_BANDS = SIZE_BAND_EDGES.length + 1;
 
 /** `scale` brings the box to the pixels that the network sees. */
 export function withSizeBand<T extends LabeledBox>(box: T, scale = 1): T {

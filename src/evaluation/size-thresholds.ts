@@ -1,6 +1,6 @@
 // A detector is less sure of some sizes of object than of others. One threshold then counts too few
 // large plants and too many small ones, which biases any comparison of plots of different age.
-import { SIZE_BAND_EDGES } from "../boxes/box.js";
+import { SIZE_BANDS } from "../boxes/box.js";
 import { rounded } from "../lists/numbers.js";
 import { countedDetections } from "./counted.js";
 import { FOUND_IOU, matchDetections, type ScoredPhoto } from "./matching.js";
@@ -45,7 +45,7 @@ export function chooseSizeThresholds(
     keyOf,
   );
   const chosen = thresholds.map((threshold, classId) => {
-    const bands = [0, ...SIZE_BAND_EDGES].map((_, sizeBand) => {
+    const bands = Array.from({ length: SIZE_BANDS }, (_, sizeBand) => {
       const objects = truths.get(keyOf({ classId, sizeBand }))?.length ?? 0;
       if (objects < LEAST_OBJECTS) return { isOff: false, matching: threshold };
       const scores = (found.get(keyOf({ classId, sizeBand })) ?? [])

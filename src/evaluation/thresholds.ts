@@ -21,6 +21,8 @@ export const LEAST_SHARE = 0.5;
 
 /** On photos that a model learnt from, a class leaves the shared threshold only to gain this much. */
 const CLEAR_GAIN = 0.05;
+/** There, a threshold also moves by up to this factor, to count its class right. */
+const MOST_NUDGE = 4 / 3;
 /** This share of the right detections score under a sure one. */
 const SURE_FROM = 0.9;
 
@@ -42,13 +44,25 @@ function merits({ objects, counted, right }: Tally): number[] {
   );
 }
 
+/** Of these indices of candidates, those that count about best. */
+function countingBest(indices: number[], { objects, counted }: Tally): number[] {
+  const miss = (at: number): number => Math.abs(counted[at]! - objects);
+  const tolerated = smallest(indices, miss) + Math.max(1, COUNT_SLACK * Math.sqrt(objects));
+  return indices.filter((at) => miss(at) <= tolerated);
+}
+
 /** Of the candidates with about the best merit, the indices of those that count about best. */
-function plateauOf(merit: number[], { objects, counted }: Tally): number[] {
+function plateauOf(merit: number[], tally: Tally): number[] {
   const best = Math.max(...merit);
   const good = [...CANDIDATES.keys()].filter((at) => merit[at]! >= best - PLATEAU);
-  const miss = (at: number): number => Math.abs(counted[at]! - objects);
-  const tolerated = smallest(good, miss) + Math.max(1, COUNT_SLACK * Math.sqrt(objects));
-  return good.filter((at) => miss(at) <= tolerated);
+  return countingBest(good, tally);
+}
+
+/** The index nearest to `from` that counts about as well as any within a nudge of it. */
+function nudged(from: number, tally: Tally): number {
+  const distance = (at: number): number => Math.abs(Math.log(CANDIDATES[at]! / CANDIDATES[from]!));
+  const near = [...CANDIDATES.keys()].filter((at) => distance(at) <= Math.log(MOST_NUDGE));
+  return countingBest(near, tally).sort((a, b) => distance(a) - distance(b))[0]!;
 }
 
 function middleOf(plateau: number[]): number {
@@ -90,7 +104,8 @@ function curvesOf(photos: readonly ScoredPhoto[], classCount: number): Curves {
  *
  * Where the photos are not `unseen`, the model knows their objects, and the gap under those scores
  * says little of new ones. The threshold is then half a sure score, which stands for an even chance,
- * unless that loses known objects. Classes share it, since a difference moves doubtful objects.
+ * unless that loses known objects. A difference between classes moves doubtful objects from one to
+ * another, so a class leaves that threshold only where it is miscounted even on these photos.
  */
 export function chooseThresholds(
   photos: readonly ScoredPhoto[],
@@ -113,6 +128,7 @@ export function chooseThresholds(
     const blended = merits(tally).map((own, at) => trust * own + (1 - trust) * together[at]!);
     const own = middleOf(plateauOf(blended, tally));
     const differs = unseen || (own < shared && blended[own]! - blended[shared]! > CLEAR_GAIN);
-    return Math.max(CANDIDATES[differs ? own : shared]!, LEAST_SHARE * CANDIDATES[shared]!);
+    const chosen = differs ? own : tally.right[0] === 0 ? shared : nudged(shared, tally);
+    return Math.max(CANDIDATES[chosen]!, LEAST_SHARE * CANDIDATES[shared]!);
   });
 }

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { SIZE_BAND_EDGES } from "../boxes/box.js";
+import { SIZE_BANDS } from "../boxes/box.js";
 import { detectorSchema } from "../detectors/config.js";
 import type { Evaluation } from "../evaluation/evaluate.js";
 import { rangesSchema } from "../nn/ranges.js";
@@ -14,9 +14,7 @@ const cardSchema = z
     /** For each class, the score from which a detection counts. */
     thresholds: z.array(z.number().min(0).max(1)),
     /** By class and band of size, where one threshold would count some sizes wrongly. */
-    sizeThresholds: z
-      .array(z.array(z.number().min(0).max(1)).length(SIZE_BAND_EDGES.length + 1))
-      .optional(),
+    sizeThresholds: z.array(z.array(z.number().min(0).max(1)).length(SIZE_BANDS)).optional(),
     /** The longer side, in pixels, that training photos were brought to. */
     size: z.int().positive(),
     /** The typical longer side of those photos as they were taken. */

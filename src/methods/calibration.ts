@@ -4,7 +4,7 @@ import {
   type Box,
   type Detection,
   type LabeledBox,
-  SIZE_BAND_EDGES,
+  SIZE_BANDS,
   withSizeBand,
 } from "../boxes/box.js";
 import { fuseBoxes } from "../boxes/fusion.js";
@@ -18,8 +18,6 @@ export const SAME_OBJECT = { iou: 0.5, acrossClasses: true };
 /** Boxes from this score on are doubtful, where they are not labels. */
 export const DOUBTFUL_SCORE = 0.1;
 
-const BANDS = SIZE_BAND_EDGES.length + 1;
-
 type Grouping = Pick<CalibrationConfig, "cautious">;
 
 /**
@@ -27,7 +25,7 @@ type Grouping = Pick<CalibrationConfig, "cautious">;
  * one: large objects score higher, and would crowd the small ones out of the labels.
  */
 function groupOf(box: LabeledBox, { cautious }: Grouping): number {
-  return cautious ? box.classId * BANDS + withSizeBand(box).sizeBand! : box.classId;
+  return cautious ? box.classId * SIZE_BANDS + withSizeBand(box).sizeBand! : box.classId;
 }
 
 /** One region's labels at any thresholds, which are by group. */
@@ -71,7 +69,7 @@ export function densities(
   grouping: Grouping = {},
 ): number[] {
   const pixels = regions.reduce((sum, { region }) => sum + area(region), 0);
-  const counts = new Array<number>(classCount * (grouping.cautious ? BANDS : 1)).fill(0);
+  const counts = new Array<number>(classCount * (grouping.cautious ? SIZE_BANDS : 1)).fill(0);
   for (const box of regions.flatMap(sureLabels)) counts[groupOf(box, grouping)]!++;
   return counts.map((count) => count / pixels);
 }

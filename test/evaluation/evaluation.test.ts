@@ -160,6 +160,20 @@ test("on photos that a model has learnt, classes share a threshold of at most ha
   expect(chooseThresholds(photosWith(0.3), 2, { unseen: false })).toEqual([0.3, 0.3]);
 });
 
+test("on those photos, a miscounted class moves its threshold, where a nudge mends the count", () => {
+  const withFalseBoxesAt = (score) =>
+    chooseThresholds(
+      Array.from({ length: 200 }, (_, photo) => ({
+        truth: [at(0, 0), at(1, 1)],
+        detections: [at(0, 0, 0.8), at(1, 1, 0.8), at(2, 1, photo % 5 === 0 ? score : 0.05)],
+      })),
+      2,
+      { unseen: false },
+    );
+  expect(withFalseBoxesAt(0.485)).toEqual([0.4, 0.49]);
+  expect(withFalseBoxesAt(0.7)).toEqual([0.4, 0.4]);
+});
+
 test("boxes that are a little off in size give no band a threshold of its own", () => {
   const photos = Array.from({ length: 60 }, (_, photo) => ({
     truth: [1, 2].map((sizeBand) => ({ ...at(sizeBand, 0), sizeBand })),
