@@ -83,7 +83,7 @@ const weedTeacher = z.strictObject({
    * Doubtful boxes teach only their own score.
    */
   cautious: z.boolean().default(false),
-  /** Not in the paper: the burn-in goes on until the teacher has this mAP50 on the labelled photos. */
+  /** Not in the paper: the burn-in goes on until the teacher has this `fitOf` the labelled photos. */
   leastFit: share.default(0),
   /** Not in the paper: and until the student has been shown a labelled object this many times. */
   leastShowings: z.number().min(0).default(0),
@@ -112,7 +112,7 @@ const kdSsgd = z.strictObject({
 const patientTeacher = weedTeacher.extend({
   kind: z.literal("patient-teacher"),
   cautious: z.boolean().default(true),
-  leastFit: share.default(0.95),
+  leastFit: share.default(0.8),
   leastShowings: z.number().min(0).default(25),
   flips: calibrating.flips.default(2),
   burnIn: share.default(0.2),

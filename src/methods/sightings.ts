@@ -6,7 +6,7 @@ import { countedDetections } from "../evaluation/counted.js";
 import type { ScoredPhoto } from "../evaluation/matching.js";
 import { plainPatch, predictPatches, whileFused } from "../inference/predict.js";
 import { chunksOf } from "../lists/group.js";
-import { meanOfDefined } from "../lists/numbers.js";
+import { meanOfDefined, sumOf } from "../lists/numbers.js";
 import type { Random } from "../random/random.js";
 import type { MethodContext } from "./method.js";
 
@@ -32,7 +32,8 @@ const FLIPS = [false, true].flatMap((flipY) =>
   [false, true].map((flipX) => ({ ...UPRIGHT, flipX, flipY })),
 );
 const PHOTOS_AT_ONCE = 8;
-const PHOTOS_FOR_FIT = 12;
+/** A few photos are enough to fail, but in check after check they would soon pass by chance. */
+const PHOTOS_FOR_FIT = [12, 36];
 
 /** A square of `side` pixels anywhere in a photo, or less where the photo is smaller. */
 export function randomWindow(photo: ScaledPhoto, side: number, random: Random): Box {
@@ -92,13 +93,27 @@ export async function sightLabeled(
   }));
 }
 
-/** The teacher's mAP50 on those. */
-export async function teacherFit(
+/**
+ * AP50, as the mean over classes or over objects, whichever is less. The first shows a rare class
+ * that is not learnt, but is lifted by one whose few objects are known by heart.
+ */
+export function fitOf(photos: ScoredPhoto[], classCount: number): number {
+  const fits = averagePrecisions(photos, classCount).map(({ ap50 }) => ap50);
+  const objects = photos.flatMap(({ truth }) => truth);
+  const overObjects = sumOf(objects, ({ classId }) => fits[classId] ?? 0) / objects.length;
+  return Math.min(meanOfDefined(fits) ?? 0, overObjects || 0);
+}
+
+/** Whether the teacher has this fit to the labelled photos. */
+export async function teacherFits(
   context: MethodContext,
+  least: number,
   look: Omit<Look, "views">,
-): Promise<number> {
-  const scored = await sightLabeled(context, PHOTOS_FOR_FIT, look);
-  return (
-    meanOfDefined(averagePrecisions(scored, context.classes.length).map(({ ap50 }) => ap50)) ?? 0
-  );
+): Promise<boolean> {
+  for (const count of PHOTOS_FOR_FIT) {
+    const scored = await sightLabeled(context, count, look);
+    if (fitOf(scored, context.classes.length) < least) return false;
+    if (count >= context.labeled.length) break;
+  }
+  return true;
 }

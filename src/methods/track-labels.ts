@@ -183,7 +183,7 @@ export function labelsFromTracks(all: Frame[], staging: Staging): (Labels | unde
       // A box of another class may lack the root, or have one too many.
       const own =
         seen?.stage === stage ? seen : boxOfClass(frames[frame]!.detections, classId, box);
-      const lastBare = Math.min(frame, ...starts[at]!.map((start) => start - 1));
+      const lastBare = Math.min(...starts[at]!) - 1;
       const wasBare = stage > 0 && lastBare >= track.firstFrame;
       const whole =
         own && wasBare ? holding(own, track.boxIn(frame, followed.poses, lastBare)) : own;

@@ -6,7 +6,7 @@ import { sumOf } from "../lists/numbers.js";
 import type { WeedTeacherConfig } from "./config.js";
 import type { Method, MethodContext, Step } from "./method.js";
 import { type Labeler, type Round, Rounds, type RoundSettings, roundSteps } from "./rounds.js";
-import { teacherFit } from "./sightings.js";
+import { teacherFits } from "./sightings.js";
 
 const MOST_PHOTOS = 1000;
 
@@ -37,7 +37,7 @@ export function weedTeacher(
     const { leastFit, leastShowings } = (await patience?.()) ?? config;
     if (step.index * showings < leastShowings) return;
     const mustProve = rounds.current.sources.length === 0 && leastFit > 0;
-    if (mustProve && (await teacherFit(context, rounds.look(step.random))) < leastFit) {
+    if (mustProve && !(await teacherFits(context, leastFit, rounds.look(step.random)))) {
       rounds.current = { until: step.index + 2 * roundSteps(step.plannedSteps), sources: [] };
     } else await rounds.begin(step);
   }

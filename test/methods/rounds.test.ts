@@ -1,5 +1,6 @@
 import { expect, it } from "vitest";
 import { methodSchema } from "../../src/methods/config.js";
+import { fitOf } from "../../src/methods/sightings.js";
 import { weedTeacher } from "../../src/methods/weed-teacher.js";
 import { Random } from "../../src/random/random.js";
 
@@ -39,4 +40,15 @@ it("waits until the labels have been shown enough, unless its patience says othe
   expect([await waiting(29), await waiting(30)]).toEqual([[], [0]]);
   const patience = async () => ({ leastFit: 0, leastShowings: 0 });
   expect(await teacherOf({ leastShowings: 30 }, { patience })(0)).toEqual([0]);
+});
+
+it("has a poor fit where a rare class is not learnt, or where only that one is", () => {
+  const photosFinding = (found: number) =>
+    [0, 0, 0, 1].map((classId) => ({
+      truth: [{ ...box, classId }],
+      detections: classId === found ? [{ ...box, classId }] : [],
+    }));
+  expect(fitOf(photosFinding(0), 2)).toBe(0.5);
+  expect(fitOf(photosFinding(1), 2)).toBe(0.25);
+  expect(fitOf([{ truth: [], detections: [] }], 2)).toBe(0);
 });
