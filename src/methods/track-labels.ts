@@ -37,6 +37,8 @@ const FOLLOWED_SHARE = 0.6;
 /** A stage has begun to show where its score has these odds, and this many times the usual ones. */
 const ONSET = { odds: 0.1, rise: 1.5 };
 const SAME_PLACE_IOU = 0.3;
+/** The teacher's box differs from the user's by this little where the object has not changed. */
+const UNCHANGED_IOU = 0.8;
 /** Of a box's area. */
 const LEAST_GROWTH = 1.3;
 /** A box with this share of its seed cuts it. With less, the seed has been pushed along. */
@@ -135,6 +137,19 @@ function holding(seedling: Box, seed: Box): Box {
   );
 }
 
+/** The boxes that the user drew around a track at one stage, as they would lie in `frame`. Nearest first. */
+function drawnBoxes(
+  track: Track,
+  { frame, stage }: { frame: number; stage: number },
+  frames: Frame[],
+  { poses }: Followed,
+): Box[] {
+  return track.frames
+    .filter((each, look) => frames[each]!.isLabeled && track.sightings[look]!.stage === stage)
+    .toSorted((a, b) => Math.abs(a - frame) - Math.abs(b - frame))
+    .map((each) => track.boxIn(frame, poses, each));
+}
+
 /** Whether the user left its place unlabelled in the midst of its track. */
 function isDisowned(track: Track, frames: Frame[], { poses }: Followed): boolean {
   return frames.some(
@@ -187,7 +202,12 @@ export function labelsFromTracks(all: Frame[], staging: Staging): (Labels | unde
       const wasBare = stage > 0 && lastBare >= track.firstFrame;
       const whole =
         own && wasBare ? holding(own, track.boxIn(frame, followed.poses, lastBare)) : own;
-      labels.boxes.push({ ...corners(whole ?? box), classId, ...(!own && { isLoose: true }) });
+      const found = whole ?? box;
+      const drawn = drawnBoxes(track, { frame, stage }, frames, followed).find(
+        (each) => iou(each, found) >= UNCHANGED_IOU,
+      );
+      const isLoose = !own && !drawn;
+      labels.boxes.push({ ...corners(drawn ?? found), classId, ...(isLoose && { isLoose }) });
     });
     result[photo] = labels;
   });

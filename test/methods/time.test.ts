@@ -43,6 +43,22 @@ describe("labels from tracks", () => {
     expect(taught(frames("111111011111"), [6])).toBe("000000011111");
   });
 
+  it("carry the user's box to the frames in which its object has not changed", () => {
+    const widths = [22, 22, 20, 23, 22, 30, 32, 34];
+    const labels = labelsFromTracks(
+      widths.map((width, time) => ({
+        ...{ time, detections: [...bystanders, box(100, 100, 0, 0.8, width)] },
+        isLabeled: time === 2,
+      })),
+      staging,
+    );
+    const taughtWidths = labels.map(({ boxes }) => {
+      const { x1, x2 } = boxes.find(({ y1 }) => Math.abs(y1 - 100) < 5);
+      return Math.round(x2 - x1);
+    });
+    expect(taughtWidths).toEqual([20, 20, 20, 20, 20, 30, 32, 34]);
+  });
+
   it("teach as background a crumb that the user left unlabelled", () => {
     expect(taught(frames("00000.000000"), [5])).toBe("............");
   });
